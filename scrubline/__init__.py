@@ -1,0 +1,23 @@
+"""Scrub personal data from text, DICOM, images and tables into training shards."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scrubline.errors import RunFailed, UsageError, Withheld
+
+if TYPE_CHECKING:
+    from scrubline.findings import Finding, Result
+    from scrubline.pipelines.run import run
+    from scrubline.pipelines.scrubber import Scrubber
+
+__version__ = "0.1.0"
+__all__ = ["Finding", "Result", "RunFailed", "Scrubber", "UsageError", "Withheld", "run"]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {"Finding": "findings", "Result": "findings", "Scrubber": "pipelines.scrubber", "run": "pipelines.run"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scrubline' has no attribute {name!r}")
+    return getattr(import_module(f"scrubline.{_HOMES[name]}"), name)

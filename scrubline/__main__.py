@@ -1,0 +1,5 @@
+import sys
+
+from scrubline.cli import main
+
+sys.exit(main())

@@ -1,0 +1,38 @@
+"""What detectors return, and what scrubbing one record gives."""
+
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+Content = TypeVar("Content")
+
+
+class Box(NamedTuple):
+    """Pixels of the upright picture."""
+
+    x: int
+    y: int
+    w: int
+    h: int
+
+
+@dataclass(slots=True)
+class Finding:
+    """One identifier: a span of the original text, or a box on a frame. It never holds the value."""
+
+    label: str
+    start: int = 0
+    end: int = 0
+    score: float = 1.0
+    detector: str = ""  # with its version, such as "email@1"
+    box: Box | None = None
+    frame: int | None = None  # with a box, None means every frame
+    field: str | None = None  # the row's field or the DICOM attribute
+
+
+@dataclass(slots=True)
+class Result(Generic[Content]):
+    """Scrubbed content, and the findings that were acted on."""
+
+    content: Content
+    findings: list[Finding]
+    notes: tuple[str, ...] = ()  # fixed phrases; a run counts the records that carry each

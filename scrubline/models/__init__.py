@@ -1,0 +1,1 @@
+"""Finds, verifies and loads models, once a process."""

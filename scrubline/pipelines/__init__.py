@@ -1,0 +1,1 @@
+"""Joins detectors and scrubbers per modality; plans, executes and commits a run."""

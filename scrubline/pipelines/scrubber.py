@@ -1,0 +1,49 @@
+"""Scrubbing one record at a time, inside a user's own program."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from scrubline.findings import Result
+from scrubline.keys import Keys
+from scrubline.pipelines.guard import failing_closed
+from scrubline.pipelines.toolkit import Toolkit
+from scrubline.policy import load_policy
+
+
+class Scrubber:
+    """A policy and a key. It pickles, key included, and loads each model on first use.
+
+    `policy` is a preset or a file; `settings` maps dotted keys to values, as `--set` does. Every method raises
+    `Withheld` where a run would withhold or drop the record.
+    """
+
+    def __init__(
+        self, policy: str | os.PathLike[str] = "standard", *, key: bytes, settings: Mapping[str, Any] | None = None
+    ) -> None:
+        self._toolkit = Toolkit(load_policy(policy, settings), Keys(key))
+
+    def text(self, text: str, *, subject: str | None = None) -> Result[str]:
+        """With a subject's ID, dates shift as that person's do everywhere else."""
+        if not isinstance(text, str):
+            raise TypeError(f"text must be str, not {type(text).__name__}")
+        pipeline = self._toolkit.text
+        with failing_closed():
+            return pipeline.scrub(text, self._toolkit.people.subject(subject) if subject else None)
+
+    def texts(self, texts: Iterable[str]) -> Iterator[Result[str]]:
+        if isinstance(texts, str):
+            raise TypeError("texts takes several strings; use text for one")
+        return map(self.text, texts)
+
+    def image(self, data: bytes) -> Result[bytes]:
+        pipeline = self._toolkit.image
+        with failing_closed():
+            return pipeline.scrub(data)
+
+    def dicom(self, data: bytes) -> Result[bytes]:
+        pipeline, sink = self._toolkit.dicom, io.BytesIO()
+        with failing_closed():
+            outcome = pipeline.scrub(io.BytesIO(data), sink)
+        return Result(sink.getvalue(), outcome.findings, outcome.notes)

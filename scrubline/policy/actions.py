@@ -1,0 +1,5 @@
+"""What replaces a finding."""
+
+from typing import Literal
+
+Action = Literal["keep", "remove", "placeholder", "surrogate"]

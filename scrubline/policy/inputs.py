@@ -1,0 +1,80 @@
+"""The policy's `fields`, `inputs` and `roster` sections: how each source's records are taken apart."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from scrubline.policy.base import Label, LocalFile, Private, Section
+
+# One field's path, or several.
+Paths = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Scalar = str | bool | int | float | None
+
+
+class JoinKey(Section):
+    as_: str = Field(alias="as")
+    """A DICOM keyword; `file`; or the path of another field, such as `images[].id`, which this one refers to."""
+
+
+class Fields(Section):
+    """Paths go into nested data: `meta.author`, `messages[].content`."""
+
+    text: Paths = []
+    """What goes into the shard's `text` column. Left out: `text`, else the turns of a chat, else the longest string."""
+    id: str | None = None
+    """The user's own id, carried through unchanged."""
+    keep: Paths = []
+    """Fields that are declared safe, and pass unchanged."""
+    drop: Paths = []
+    """Fields that are left out."""
+    subject: str | None = None
+    """The field that says whom a record is about. It becomes their pseudonym."""
+    language: str | None = None
+    """The field with the record's language code. Left out: `language` or `lang`."""
+    keys: dict[str, JoinKey] = {}
+    """Fields that must still join to something."""
+
+
+class Condition(Section):
+    one_of: list[Scalar] | None = Field(None, alias="in")
+    none_of: list[Scalar] | None = Field(None, alias="not_in")
+    min: float | None = None
+    max: float | None = None
+
+
+def _condition(value: Any) -> Any:
+    return value if isinstance(value, dict | Condition) else {"in": value if isinstance(value, list) else [value]}
+
+
+class Input(Section):
+    match: Annotated[str, Private]
+    """A glob over paths below the input folder. With no slash, it matches file names in any folder."""
+    name: str | None = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")
+    """What the output calls this source."""
+    fields: Fields | None = None
+    """Replaces the top-level `fields` for this source."""
+    where: Annotated[dict[str, Annotated[Condition, BeforeValidator(_condition)]], Private] = {}
+    """Records that fail any condition, on a field or DICOM keyword, are dropped."""
+    path: Annotated[str | None, Private] = None
+    """A template such as `photos/{split}/{label}/*`, or `keep` to declare the names safe."""
+    site: Annotated[str, Private] = ""
+    """Keeps two hospitals' patient 12345 apart."""
+
+    @model_validator(mode="after")
+    def _check_template(self) -> Self:
+        from scrubline.policy.paths import PathTemplate
+
+        if self.path not in (None, "keep"):
+            PathTemplate(self.path or "")
+        return self
+
+
+class Roster(Section):
+    file: Annotated[str, LocalFile]
+    """A CSV of known people."""
+    id: str = "id"
+    """The column with the subject's ID."""
+    columns: dict[str, Label] = {}
+    """Each column's label, where its name does not tell."""
+    site: Annotated[str | None, Private] = None
+    """The one site whose IDs these are. Left out: any site."""

@@ -1,0 +1,1 @@
+"""k-anonymity, l-diversity, t-closeness, differential privacy and the budget ledger."""

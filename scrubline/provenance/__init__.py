@@ -1,0 +1,1 @@
+"""What was done to an output: manifest, verify, trace, forget, report."""

@@ -1,0 +1,1 @@
+"""Record and findings to record. Detects nothing."""
