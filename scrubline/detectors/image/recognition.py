@@ -1,0 +1,107 @@
+"""Reads one line of text, and keeps where each word lies."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scrubline.detectors.image.geometry import box_around, crop, resized, union
+from scrubline.findings import Box
+from scrubline.models.ocr import ORIENTATION, RECOGNITION, alphabet, run_model
+
+_HEIGHT = 48
+_STEP = 8  # pixels of the strip for each column of the model's output
+_MAX_WIDTH = 4800
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    box: Box
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    box: Box
+    score: float
+    words: list[Word]
+    unread: list[Box] = field(default_factory=list)  # parts that hold writing which the model cannot read
+    corners: np.ndarray = field(default_factory=lambda: np.zeros((4, 2)), repr=False, compare=False)
+
+    def boxes(self, start: int, end: int) -> list[Box]:
+        """What covers the whole words of `text[start:end]`: one box, or one for each word of a slanted line."""
+        boxes = [word.box for word in self.words if word.start < end and start < word.end]
+        if not boxes:
+            return []
+        whole = union(boxes)
+        return [whole] if whole.w * whole.h <= 1.3 * sum(box.w * box.h for box in boxes) else boxes
+
+
+class _Reading(NamedTuple):
+    text: str
+    places: np.ndarray  # of each character, from 0 to 1 along the line
+    scores: np.ndarray
+    corners: np.ndarray
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.mean()) if self.text.strip() else 0.0
+
+
+def read_line(pixels: np.ndarray, corners: np.ndarray) -> Line:
+    strip = _straightened(pixels, corners)
+    ways = [(strip, corners), (strip[::-1, ::-1], np.roll(corners, 2, axis=0))]
+    if _looks_upside_down(strip):
+        ways.reverse()
+    reading = _read(*ways[0])
+    if reading.score < 0.85:
+        reading = max(reading, _read(*ways[1]), key=lambda r: r.scores.sum())
+    box = box_around(corners, pixels.shape)
+    unread = [box] if reading.score < 0.8 else []
+    return Line(reading.text, box, reading.score, _words(reading, pixels.shape), unread, reading.corners)
+
+
+def _straightened(pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    length, height = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
+    width = int(np.clip(round(_HEIGHT * length / height / _STEP) * _STEP, 2 * _STEP, _MAX_WIDTH))
+    around = box_around(corners, pixels.shape, margin=2)
+    scale = min(1.0, 1.5 * _HEIGHT / height)  # warping alone would alias large letters
+    source = ((corners[:3] - around[:2]) * scale).astype(np.float32)
+    warp = cv2.getAffineTransform(source, np.array([(0, 0), (width, 0), (width, _HEIGHT)], np.float32))
+    part = resized(crop(pixels, around), scale)
+    return cv2.warpAffine(part, warp, (width, _HEIGHT), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _looks_upside_down(strip: np.ndarray) -> bool:
+    start = np.full((_HEIGHT, 192, 3), 128, np.uint8)
+    start[:, : strip.shape[1]] = strip[:, :192]
+    return bool(run_model(ORIENTATION, start)[1] > 0.9)
+
+
+def _read(strip: np.ndarray, corners: np.ndarray) -> _Reading:
+    chances = run_model(RECOGNITION, strip)
+    best = chances.argmax(axis=1)
+    columns = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    letters = alphabet()
+    text = "".join(letters[index][0] for index in best[columns])
+    return _Reading(text, (columns + 0.5) / len(best), chances[columns, best[columns]], corners)
+
+
+def _words(reading: _Reading, shape: tuple[int, ...]) -> list[Word]:
+    """A word reaches almost to the middle of its neighbours' nearest letters: a letter's place is only roughly known."""
+    spans = [match.span() for match in _WORD.finditer(reading.text)]
+    places, words = reading.places, []
+    for i, (start, end) in enumerate(spans):
+        left = 0.6 * places[spans[i - 1][1] - 1] + 0.4 * places[start] if i else 0.0
+        right = 0.4 * places[end - 1] + 0.6 * places[spans[i + 1][0]] if i + 1 < len(spans) else 1.0
+        words.append(Word(start, end, _part_box(reading.corners, left, right, shape)))
+    return words
+
+
+def _part_box(corners: np.ndarray, left: float, right: float, shape: tuple[int, ...]) -> Box:
+    along = corners[1] - corners[0]
+    return box_around(np.array([corners[side] + along * share for side in (0, 3) for share in (left, right)]), shape)

@@ -1,0 +1,44 @@
+"""Text in pixels: where it is, and what it says. Pixels are uint8, grey or RGB."""
+
+import numpy as np
+
+from scrubline.detectors.image.geometry import as_rgb, box_around
+from scrubline.detectors.image.recognition import Line, Word, read_line
+from scrubline.detectors.image.text_regions import Region, find_regions
+from scrubline.findings import Box
+
+__all__ = ["DETECTOR", "Line", "Word", "find_text_boxes", "read_lines"]
+
+DETECTOR = "ocr@1"
+
+
+def find_text_boxes(pixels: np.ndarray) -> list[Box]:
+    """Every line of text, in any script, with no recognition."""
+    return [box_around(region.corners, pixels.shape) for region in _regions(as_rgb(pixels))]
+
+
+def read_lines(pixels: np.ndarray) -> list[Line]:
+    """In reading order. Whoever covers sensitive text must also cover each line's `unread` boxes."""
+    pixels = as_rgb(pixels)
+    return [line for row in rows_of([read_line(pixels, region.corners) for region in _regions(pixels)]) for line in row]
+
+
+def _regions(pixels: np.ndarray) -> list[Region]:
+    side = max(pixels.shape[:2])
+    return find_regions(pixels, min(2, max(side, 960) / side, 2560 / side))
+
+
+def rows_of(lines: list[Line]) -> list[list[Line]]:
+    """Lines that stand side by side, from the top of the page, whichever way the page is turned."""
+    along = sum(((line.corners[1] - line.corners[0]) * line.score for line in lines), np.array([1e-6, 0]))
+    along /= np.linalg.norm(along)
+    down = np.array([-along[1], along[0]])
+    rows: list[list[Line]] = []
+    reach = -np.inf
+    for line in sorted(lines, key=lambda line: line.corners.mean(axis=0) @ down):
+        middle = line.corners.mean(axis=0) @ down
+        if middle > reach:
+            rows.append([])
+            reach = middle + 0.45 * np.linalg.norm(line.corners[3] - line.corners[0])
+        rows[-1].append(line)
+    return [sorted(row, key=lambda line: line.corners.mean(axis=0) @ along) for row in rows]
