@@ -1,0 +1,163 @@
+"""What needs a whole table at once: column actions, then k, l and t, then a keyed shuffle of the rows."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from scrubline.errors import UsageError, Withheld
+from scrubline.keys import Keys
+from scrubline.policy import Policy
+from scrubline.policy.tables import TablePolicy
+from scrubline.privacy.cells import EMPTY, read_cells, require_columns
+from scrubline.privacy.measures import Classes, Sensitive, label_codes, renumber
+from scrubline.privacy.recoding.feasibility import rows_to_keep
+from scrubline.privacy.recoding.hierarchy import nodes_of
+from scrubline.privacy.recoding.problem import Groups, Problem
+from scrubline.privacy.recoding.scales import Prefixes, Quasi, Ranges, Sets
+from scrubline.privacy.recoding.search import MapParts, find_classes
+from scrubline.privacy.response import estimate, read_answers, response_epsilon
+from scrubline.scrubbers.columns import change_column, date_column, keyed_order
+
+
+class Release(NamedTuple):
+    table: pa.Table
+    rows: np.ndarray  # each output row's input row; the others were suppressed
+    achieved: dict[str, Any]  # for the manifest, so it holds no cell values
+
+
+def release(
+    table: pa.Table,
+    entry: TablePolicy,
+    policy: Policy,
+    keys: Keys,
+    map_parts: MapParts | None = None,
+    shifts: np.ndarray | None = None,
+) -> Release:
+    """`shifts` has each row's date shift in days, 0 where it has no subject. Raises UsageError, which quotes no cell."""
+    acted_on = [name for name, column in entry.columns.items() if column.by_column or column.shuffle]
+    quasi = entry.with_role("quasi") if entry.has_target else []
+    require_columns(table, [*acted_on, *quasi, *entry.with_role("sensitive"), *filter(None, [entry.subject])])
+    for name, column in entry.columns.items():
+        if name in quasi or (column.changes_numbers and column.role not in ("keep", "sensitive")):
+            table = _with(table, name, _ruled_dates(table, name, entry, policy, shifts))
+    for name in acted_on:
+        table = _with(table, name, change_column(table, name, entry, keys))
+
+    if quasi and len(table):
+        output, rows, losses = _generalise(table, entry, policy, keys, map_parts)
+    else:
+        rows, losses = keyed_order(keys, "row-shuffle", len(table), entry.match), {}
+        output = table.take(rows)
+    achieved = measure(output, entry) if quasi else {"rows": len(output), "k": None, "l": None, "t": None}
+    achieved["suppressed"] = len(table) - len(output)
+    if losses:
+        achieved |= {"loss": round(sum(losses.values()) / len(losses), 6), "loss_by_column": losses}
+    if responses := dict(_responses(table.take(rows) if entry.has_target else output, entry)):
+        achieved["randomised_response"] = responses
+    return Release(output, rows, achieved)
+
+
+def measure(table: pa.Table, entry: TablePolicy) -> dict[str, Any]:
+    """The k, l and t of a table as it stands."""
+    return Classes(table, entry).measure()
+
+
+def failing_rows(table: pa.Table, entry: TablePolicy) -> np.ndarray:
+    """The rows that must go for the rest to meet k, l and t. Each removal moves the distribution that t refers to."""
+    failing = np.zeros(len(table), bool)
+    while entry.has_target and not failing.all():
+        classes = Classes(table.filter(~failing) if failing.any() else table, entry)
+        more = classes.failing()[classes.of_row]
+        if not more.any():
+            break
+        failing[~failing] = more
+    return failing
+
+
+def _with(table: pa.Table, name: str, cells: pa.Array | pa.ChunkedArray) -> pa.Table:
+    # Without the schema's metadata, in which data frames note each column's old type and may note values.
+    return table.set_column(table.column_names.index(name), name, cells).replace_schema_metadata()
+
+
+def _ruled_dates(
+    table: pa.Table, name: str, entry: TablePolicy, policy: Policy, shifts: np.ndarray | None
+) -> pa.Array | pa.ChunkedArray:
+    """A column under the policy's `dates` switch: a true date here would give away the shift elsewhere."""
+    column = entry.columns[name]
+    if policy.dates == "keep" or (policy.dates == "shift" and shifts is None) or column.action or column.substitute:
+        return table[name]
+    kind = "date" if isinstance(column.round, str) else None
+    cells = read_cells(table, name, entry, kind, lenient=bool(column.hierarchy))
+    if cells.kind != "date":
+        return table[name]
+    if policy.dates == "remove":
+        return pa.nulls(len(table), table[name].type)
+    if policy.dates == "shift":
+        return date_column(cells.numbers() + shifts, "day", table[name].type)
+    return date_column(cells.numbers(), "year", pa.date32() if column.changes_numbers or column.type else pa.string())
+
+
+def _generalise(
+    table: pa.Table, entry: TablePolicy, policy: Policy, keys: Keys, map_parts: MapParts | None
+) -> tuple[pa.Table, np.ndarray, dict[str, float]]:
+    columns = {name: _quasi(table, name, entry, policy) for name in entry.with_role("quasi")}
+    people = renumber(label_codes(table, entry.subject, entry)) if entry.subject else np.arange(len(table))
+    secret = entry.with_role("sensitive") if entry.l or entry.t is not None else []
+    sensitive = [Sensitive.read(table, name, entry) for name in secret]
+    kept = np.flatnonzero(rows_to_keep(people, sensitive, entry))
+    by_person = Groups(kept[np.argsort(people[kept], kind="stable")], np.bincount(renumber(people[kept])))
+    problem = Problem.of(list(columns.values()), sensitive, by_person, entry)
+
+    classes = find_classes(problem, int(entry.suppress * len(table)) - (len(table) - len(kept)), map_parts)
+    by_class = Groups(by_person.members[problem.rows_of(classes.members)], problem.weights(classes))
+    shuffle = keyed_order(keys, "row-shuffle", len(by_class.members), entry.match, by_class.members)
+    rows, owners = by_class.members[shuffle], by_class.owners[shuffle]
+
+    output, losses = table.drop_columns(list(columns)).take(rows).replace_schema_metadata(), {}
+    for name in sorted(columns, key=table.column_names.index):
+        names, which, loss = columns[name].labels(by_class.members, by_class.starts)
+        output = output.add_column(table.column_names.index(name), name, _labels(names, which[owners]))
+        losses[name] = round(
+            (float(np.sum(loss.astype(float) * by_class.sizes)) + len(table) - len(rows)) / len(table), 6
+        )
+    if failing_rows(output, entry).any():
+        raise UsageError("the table as written misses k, l or t; state each sensitive column's `type`")
+    return output, rows, losses
+
+
+def _labels(names: list[str | None], which: np.ndarray) -> pa.ChunkedArray:
+    """In chunks, since one array of strings ends at 2 GB."""
+    labels, step = pa.array(names, pa.string()), 2**30 // max(4 * len(name or " ") for name in names)
+    return pa.chunked_array([labels.take(which[start : start + step]) for start in range(0, len(which), step)])
+
+
+def _quasi(table: pa.Table, name: str, entry: TablePolicy, policy: Policy) -> Quasi:
+    column = entry.columns[name]
+    if column.hierarchy:
+        return nodes_of(read_cells(table, name, entry, "category"), _hierarchy(policy, column.hierarchy, name), name)
+    cells = read_cells(table, name, entry, "category" if column.action or column.substitute else None)
+    return Ranges(cells) if cells.is_ordered else Prefixes(cells) if cells.kind == "postcode" else Sets(cells)
+
+
+def _hierarchy(policy: Policy, path: str, name: str) -> list[list[str]]:
+    from scrubline.formats.delimited import read_rows
+
+    try:
+        return read_rows(policy.files[path])
+    except Withheld as fault:
+        raise UsageError(f"column `{name}`: its hierarchy cannot be read: {fault.reason}") from None
+
+
+def _responses(table: pa.Table, entry: TablePolicy) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, column in entry.columns.items():
+        if column.randomise is None or not len(table):
+            continue
+        answers = read_answers(table, name, entry)[0]
+        most_rows = int(np.bincount(label_codes(table, entry.subject, entry) - EMPTY).max()) if entry.subject else 1
+        epsilon = response_epsilon(column.randomise)
+        result: dict[str, Any] = {"epsilon": epsilon, "epsilon_per_person": epsilon * most_rows}
+        if (answers != EMPTY).any():
+            result["yes"] = estimate(answers[answers != EMPTY] == 1, column.randomise)._asdict()
+        yield name, result
