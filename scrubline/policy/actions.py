@@ -90,6 +90,7 @@ class Noise(Section):
 
 Configured = Replace | Mask | Hash | Generalise | Bucket | Noise
 _MODELS = {next(iter(model.model_fields)): model for model in get_args(Configured)}
+_DEFAULTS = {name: model() for name, model in _MODELS.items() if name != "replace"}
 _NAMES = (*get_args(Name), "replace")
 # What other tools call them.
 _ELSEWHERE = {"redact": "remove", "delete": "remove", "drop": "remove", "fake": "surrogate", "fixed": "replace"}
@@ -131,8 +132,15 @@ def action_for(policy: "Policy", label: str) -> Action:
     """The label's entry in `actions`; else the `dates` switch, for dates; else the default."""
     if label in policy.actions:
         return policy.actions[label]
+    if label == "SUBJECT_ID":  # its surrogate is the subject's pseudonym, which joins their records under any policy
+        return "surrogate"
     # A surrogate birth date must not be more exact than the switch leaves any other date.
     coarse_birth_date = label == "BIRTH_DATE" and policy.dates in ("year", "remove")
     if label == "DATE" or (coarse_birth_date and policy.default_action == "surrogate"):
         return _DATE_ACTIONS[policy.dates]
     return policy.default_action
+
+
+def with_settings(action: Action) -> Action:
+    """A bare name that could have settings, with the default ones."""
+    return _DEFAULTS.get(action, action) if isinstance(action, str) else action

@@ -1,30 +1,131 @@
 """Applies the policy's action to each finding."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scrubline.findings import Finding
 from scrubline.keys import Keys
 from scrubline.policy import Policy
-from scrubline.policy.actions import Action, action_for
+from scrubline.policy.actions import Action, Hash, Mask, Replace, action_for, with_settings
+from scrubline.scrubbers.text.actions import AMOUNTS, DATES, Actions
+from scrubline.scrubbers.text.document import Document
+from scrubline.scrubbers.text.literals import Bare, Literals, same_syntax
+from scrubline.scrubbers.text.spelling import read
+from scrubline.scrubbers.text.surrogates.recognise import has_surrogate_form
 from scrubline.subjects import Pseudonyms, Subject
+
+if TYPE_CHECKING:
+    from scrubline.scrubbers.text.encryption import Cipher
+
+_CACHED_VALUES = 65_536
+_CACHED_LENGTH = 200
+_BY_DOCUMENT = DATES | AMOUNTS | {"SUBJECT_ID"}  # labels whose surrogates depend on more than the value
+_MARKER = re.compile(r"<[A-Z][A-Z0-9_]*>|\[[A-Z][A-Z0-9_]*:enc[0-9]+:[\w-]+\]")
 
 
 class Replacer:
     def __init__(self, policy: Policy, keys: Keys, pseudonyms: Pseudonyms) -> None:
         self._policy = policy
-        self._pseudonyms = pseudonyms
+        self._keys = keys
+        self._date_order = getattr(policy.text, "date_order", "month_first")
+        self._actions = Actions(keys, pseudonyms)
+        self._surrogates: dict[tuple[str, str], str] = {}
 
     def apply(self, texts: Sequence[str], findings: Sequence[list[Finding]], subject: Subject | None) -> list[str]:
-        scrubbed = []
-        for text, found in zip(texts, findings, strict=True):
-            pieces, at = [], 0
-            for finding in found:
-                pieces += text[at : finding.start], self.replace(finding.label, text[finding.start : finding.end], subject)
-                at = finding.end
-            scrubbed.append("".join([*pieces, text[at:]]))
-        return scrubbed
+        """Scrub the parts of one document. Each part's findings are in order, and do not overlap."""
+
+        def written_dates() -> Iterator[str]:
+            for text, found in zip(texts, findings, strict=True):
+                yield from (text[finding.start : finding.end] for finding in found if finding.label in DATES)
+
+        document = Document(subject, self._date_order, written_dates)
+        return [
+            self._part(text, found, document) if found else text for text, found in zip(texts, findings, strict=True)
+        ]
 
     def replace(self, label: str, value: str, subject: Subject | None = None, action: Action | None = None) -> str:
-        if label == "SUBJECT_ID" and subject:
-            return self._pseudonyms.subject(subject)
-        return value if (action or action_for(self._policy, label)) == "keep" else f"<{label}>"
+        """What stands for one whole value; by default, by the policy's action. A blank value stays."""
+        document = Document(subject, self._date_order, lambda: [value])
+        return self._replace(label, value, action or action_for(self._policy, label), document)
+
+    def looks_like_surrogate(self, label: str, value: str) -> bool:
+        """Whether this policy could have written the value. False where only the original could tell, as for a date."""
+        plain = read(value).plain.strip()
+        if _MARKER.fullmatch(plain) or (label == "AGE" and "90+" in plain):
+            return True
+        match with_settings(action_for(self._policy, label)):
+            case Replace(replace=fixed):
+                return plain == fixed
+            case Mask(mask=settings):
+                return (
+                    sum(c.isalnum() and c != settings.char for c in plain) <= settings.keep_first + settings.keep_last
+                )
+            case Hash(hash=settings):
+                return bool(re.fullmatch(f"[0-9a-f]{{{settings.length}}}", plain))
+            case "surrogate":
+                return has_surrogate_form(label, plain)
+        return False
+
+    def _part(self, text: str, findings: list[Finding], document: Document) -> str:
+        literals = Literals(text)
+        pieces, at = [], 0
+        for place, finding in enumerate(findings, 1):
+            label, start, end = finding.label, finding.start, finding.end
+            action, value = action_for(self._policy, label), text[start:end]
+            new = self._replace(label, value, action, document)
+            bare = literals.bare(start, end) if value[-1:].isdigit() else None
+            limit = findings[place].start if place < len(findings) else len(text)
+            if bare and at <= bare.start and bare.end <= limit:
+                widened = text[bare.start : start] + new + text[end : bare.end]
+                if not same_syntax(text[bare.start : bare.end], widened):
+                    start, end, new = bare.start, bare.end, self._quoted(label, text, bare, action, widened)
+            pieces += text[at:start], new
+            at = end
+        return "".join([*pieces, text[at:]])
+
+    def _quoted(self, label: str, text: str, bare: Bare, action: Action, new: str) -> str:
+        if action == "encrypt":
+            new = self._cipher.encrypt(label, text[bare.start : bare.end], bare.quote)
+        return bare.quoted(new)
+
+    def _replace(self, label: str, value: str, action: Action, document: Document) -> str:
+        if action != "surrogate" or label in _BY_DOCUMENT or len(value) > _CACHED_LENGTH:
+            return self._changed(label, value, action, document)
+        if (new := self._surrogates.get((label, value))) is None:
+            if len(self._surrogates) >= _CACHED_VALUES:
+                self._surrogates.clear()
+            new = self._surrogates[label, value] = self._changed(label, value, action, document)
+        return new
+
+    def _changed(self, label: str, value: str, action: Action, document: Document) -> str:
+        """A placeholder stands in wherever the action does not fit the value, or would leave it as it is."""
+        if action == "keep" or not value.strip():
+            return value
+        if action == "remove":
+            return ""
+        if action == "encrypt":
+            return self._cipher.encrypt(label, value)
+        if isinstance(action, Replace):
+            new = action.replace
+        else:
+            new = value if action == "placeholder" else self._by_meaning(label, value, action, document)
+        return next(choice for choice in (new, f"<{label}>", "<REMOVED>") if choice != value)
+
+    def _by_meaning(self, label: str, value: str, action: Action, document: Document) -> str:
+        """The value itself where the action has nothing else for it."""
+        spelling = read(value)
+        core = spelling.plain.strip()
+        new = self._actions.apply(with_settings(action), label, core, document) if core else None
+        if not new or new.casefold() == core.casefold():
+            return value
+        if action == "numbered" or label == "SUBJECT_ID" or isinstance(with_settings(action), Hash):
+            return new
+        return spelling.respell(spelling.plain.replace(core, new, 1))
+
+    @cached_property
+    def _cipher(self) -> "Cipher":
+        from scrubline.scrubbers.text.encryption import Cipher
+
+        return Cipher(self._keys)

@@ -1,0 +1,113 @@
+"""A value without its escapes and disguises, and the way back to how it was spelled."""
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import regex
+
+WORD = regex.compile(r"[\p{L}\p{M}\p{Nl}\p{No}]+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_LATIN_ACCENT = re.compile("[\u0300-\u036f\u093c]")  # and the Devanagari nukta, which writers often leave out
+_ORDINARY = re.compile(r"[ !-$'-\[\]-~\t\r\n]*")
+_SPECIAL = re.compile(
+    r"\\u[dD][89abAB]\w\w\\u[0-9a-fA-F]{4}|\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt\"'/])|\\\\?"
+    r"|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}|%(?:25)?[0-7][0-9a-fA-F]"
+    r"|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});|[^ -~\t\r\n]"
+)
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_UNSEEN = frozenset({"Cc", "Cf", "Cn", "Co", "Cs", "So"})
+
+
+class Spelling(NamedTuple):
+    """`plain` has no escapes or invisible characters, and ASCII digits. Its backslashes were all doubled ones."""
+
+    plain: str
+    characters: dict[int, str]  # how the original wrote a digit or a separator
+    escape: str = ""  # how it wrote letters beyond ASCII: "\\", "%", "&", or as themselves
+
+    def respell(self, new: str) -> str:
+        """Write a replacement as the original was written, so that the JSON, URL or HTML around it stays valid."""
+        new = new.translate(self.characters) if self.characters else new
+        return _escaped(new, self.escape) if self.escape else new
+
+
+def read(value: str) -> Spelling:
+    if _ORDINARY.fullmatch(value):
+        return Spelling(value, {})
+    characters: dict[int, str] = {}
+    escape = ""
+    literal = set(_SPECIAL.sub("", value))
+
+    def simplify(match: re.Match[str]) -> str:
+        nonlocal escape
+        written = match[0]
+        meant = _decoded(written)
+        if len(written) > 1 and not meant.isascii() and meant.isalpha():
+            escape = written[0]
+        if len(meant) != 1:
+            return meant
+        if meant.isdecimal() and not meant.isascii() and len(written) == 1:
+            zero = ord(meant) - int(meant)
+            characters.update({ord("0") + digit: chr(zero + digit) for digit in range(10)})
+        simple = _simplified(meant)
+        if len(simple) != 1 or simple.isalnum() or not simple.isascii():
+            return simple
+        if simple not in literal:
+            characters.setdefault(ord(simple), written)
+        elif simple in "\"'\n\r":  # written both ways: the bare one is part of the syntax, and this one was not
+            return ""
+        return simple
+
+    return Spelling(unicodedata.normalize("NFC", _SPECIAL.sub(simplify, value)), characters, escape)
+
+
+def fold(plain: str) -> str:
+    """What two spellings of one value share: its letters and digits, without case or accents."""
+    if not plain.isascii():
+        plain = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", plain)))
+    return (plain if plain.isalnum() else _NOT_ALPHANUMERIC.sub("", plain)).casefold()
+
+
+def cased_like(original: str, new: str) -> str:
+    return new.upper() if original.isupper() else new.lower() if original.islower() else new
+
+
+def script_of(word: str) -> str:
+    """The first word of the Unicode name of the first letter: LATIN, DEVANAGARI, CJK."""
+    return "LATIN" if word[0].isascii() else unicodedata.name(word[0], "LATIN").split()[0]
+
+
+def _decoded(written: str) -> str:
+    if written[0] == "%":
+        return unquote(unquote(written))
+    if written[0] == "&":
+        meant = html.unescape(written)
+        return "" if meant == written else meant
+    if written[0] != "\\":
+        return written
+    code = written.lstrip("\\")
+    if len(code) > 1:  # a pair of surrogates stands for an emoji or the like
+        return chr(int(code[1:], 16)) if len(code) <= 5 else ""
+    return _CONTROLS.get(code, code) or written[1:]
+
+
+def _simplified(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    if character in "\t\r\n°′″":
+        return character
+    simple = unicodedata.normalize("NFKC", character)
+    if simple.isalnum() or len(simple) == 1:
+        return "" if unicodedata.category(simple[0]) in _UNSEEN else simple
+    return character if character.isalpha() else ""
+
+
+def _escaped(new: str, style: str) -> str:
+    if style == "%":
+        return re.sub(r"[^\0-\x7f]+", lambda run: quote(run[0]), new)
+    if style == "&":
+        return new.encode("ascii", "xmlcharrefreplace").decode()
+    return re.sub(r"[\x80-\uffff]", lambda letter: f"\\u{ord(letter[0]):04x}", new)

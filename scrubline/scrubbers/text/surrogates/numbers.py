@@ -1,0 +1,118 @@
+"""Cards, accounts and IDs: the same format, in a form that is never issued."""
+
+import operator
+import re
+
+from scrubline.keys import Keys
+from scrubline.scrubbers.text.spelling import fold
+from scrubline.scrubbers.text.surrogates.dice import Dice, refill
+
+_VERHOEFF_STEP = (1, 5, 7, 6, 2, 8, 3, 0, 9, 4)
+_PAN = re.compile(r"[a-z]{5}[0-9]{4}[a-z]")
+_GSTIN = re.compile(rf"[0-9]{{2}}{_PAN.pattern}[0-9a-z]{{3}}")
+_IBAN = re.compile(r"[a-z]{2}[0-9]{2}[0-9a-z]{8,30}")
+_NATIONAL_INSURANCE = re.compile(r"[a-z]{2}[0-9]{6}[a-d]")
+_MASKED = re.compile(r"(?i)[0-9 -]*(?:[x*•]{2,}[0-9 -]*){1,5}")
+_SPANISH_LETTERS = "trwagmyfpdxbnjzsqvhlcke"
+# The weights of each digit, and the modulus that their sum is a multiple of.
+_WEIGHTED_SUMS = (
+    ((3, 7, 1, 3, 7, 1, 3, 7, 1), 10),  # US routing number
+    ((1, 4, 3, 7, 5, 8, 6, 9, 10), 11),  # Australian tax file number
+    ((9, 8, 7, 6, 5, 4, 3, 2, -1), 11),  # Dutch BSN
+    ((10, 9, 8, 7, 6, 5, 4, 3, 2, 1), 11),  # NHS number
+    ((1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1), 10),  # Polish PESEL
+)
+
+
+class Numbers:
+    def __init__(self, keys: Keys) -> None:
+        self._keys = keys
+
+    def identifier(self, plain: str) -> str:
+        """Any ID. It fails each checksum that is known here for its shape."""
+        folded = fold(plain)
+        if not plain.isascii() or len(folded) > 40:
+            return self._dice(folded).scramble(plain)
+        if _MASKED.fullmatch(plain) and not folded.isalpha():
+            dice = self._dice(folded)
+            return re.sub("[0-9]+", lambda digits: dice.scramble(digits[0]), plain)
+        return refill(plain, self._unissued(folded).upper())
+
+    def card(self, plain: str) -> str:
+        """Keeps the first digit, which tells only the network."""
+        folded = fold(plain)
+        whole = plain.isascii() and folded.isdecimal() and 12 <= len(folded) <= 19
+        return refill(plain, self._unissued(folded, folded[0])) if whole else self.identifier(plain)
+
+    def social_security(self, plain: str) -> str:
+        """Areas from 900 are not issued, and the taxpayer numbers among them have groups from 50."""
+        folded = fold(plain)
+        if not re.fullmatch("[0-9]{9}", folded) or not plain.isascii():
+            return self.identifier(plain)
+        dice = self._dice(folded)
+        return refill(plain, f"9{dice.digits(2)}{1 + dice.below(49):02}{dice.digits(4)}")
+
+    def tax_number(self, plain: str) -> str:
+        personal = re.fullmatch(r"[0-9]{3}[- ][0-9]{2}[- ][0-9]{4}", plain)
+        return self.social_security(plain) if personal else self.identifier(plain)
+
+    def iban(self, plain: str) -> str:
+        """Keeps the country."""
+        folded = fold(plain)
+        whole = plain.isascii() and _IBAN.fullmatch(folded)
+        return refill(plain, self._unissued(folded, folded[:2]).upper()) if whole else self.identifier(plain)
+
+    def expiry(self, plain: str) -> str:
+        parts = re.fullmatch(r"([0-9]{1,2})([-/. ]{0,3})(20)?([0-9]{2})", plain)
+        if not parts:
+            return self.identifier(plain)
+        dice = self._dice(f"{int(parts[1])}/{parts[4]}")
+        months = [month for month in range(1, 13) if month != int(parts[1]) and (parts[2] or month > 9)]
+        return f"{dice.pick(months):02}{parts[2]}{parts[3] or ''}{25 + dice.below(15)}"
+
+    def _dice(self, folded: str) -> Dice:
+        return Dice(self._keys, "number", folded)
+
+    def _unissued(self, folded: str, prefix: str = "") -> str:
+        dice = self._dice(folded)
+        while folded:
+            new = prefix + dice.scramble(folded)[len(prefix) :]
+            if _PAN.fullmatch(new):
+                new = f"{new[:3]}x{new[4:]}"  # the fourth letter is the kind of holder, and X is none
+            elif _GSTIN.fullmatch(new):
+                new = f"{10 + dice.below(27)}{self._unissued(folded[2:12])}1z{new[14]}"
+            elif _NATIONAL_INSURANCE.fullmatch(folded):
+                new = f"qq{new[2:8]}{dice.pick('abcd')}"
+            if new != folded and not passes_checksum(new):
+                return new
+        return ""
+
+
+def passes_checksum(folded: str) -> bool:
+    if folded.isdecimal():
+        digits = [int(digit) for digit in folded]
+        sums = [(weights, modulus) for weights, modulus in _WEIGHTED_SUMS if len(weights) == len(digits)]
+        weighted = any(sum(map(operator.mul, digits, weights)) % modulus == 0 for weights, modulus in sums)
+        return len(digits) >= 8 and (weighted or _luhn(digits, 10) or _verhoeff(digits))
+    if _GSTIN.fullmatch(folded):
+        return _luhn([int(character, 36) for character in folded], 36)
+    if _IBAN.fullmatch(folded):
+        return int("".join(str(int(character, 36)) for character in folded[4:] + folded[:4])) % 97 == 1
+    if re.fullmatch(r"[0-9xyz][0-9]{7}[a-z]", folded):
+        return _SPANISH_LETTERS[int(folded[:8].translate(str.maketrans("xyz", "012"))) % 23] == folded[8]
+    return False
+
+
+def _luhn(values: list[int], base: int) -> bool:
+    return (sum(values[::-2]) + sum(sum(divmod(2 * value, base)) for value in values[-2::-2])) % base == 0
+
+
+def _verhoeff(digits: list[int]) -> bool:
+    """The product, in the symmetries of a pentagon, of each digit permuted by its place."""
+    product = 0
+    for place, digit in enumerate(reversed(digits)):
+        for _ in range(place % 8):
+            digit = _VERHOEFF_STEP[digit]
+        turn = product + digit if product < 5 else product - digit
+        product = turn % 5 + 5 * ((product < 5) != (digit < 5))
+    return product == 0

@@ -1,0 +1,106 @@
+"""E-mail addresses, handles and network addresses, in reserved domains and ranges."""
+
+import ipaddress
+import re
+
+import regex
+
+from scrubline.keys import Keys
+from scrubline.scrubbers.text.spelling import WORD, cased_like, fold
+from scrubline.scrubbers.text.surrogates.dice import Dice, refill
+from scrubline.scrubbers.text.surrogates.names import Names
+
+DOMAINS = ("example.com", "example.org", "example.net")
+UPI_PROVIDER = "example"
+NETWORKS = (ipaddress.IPv4Network("240.0.0.0/4"), ipaddress.IPv6Network("2001:db8::/32"))
+MAC_PREFIX = "02"  # locally administered: no maker is given it
+_LONGEST = 400
+_AT = re.compile(r" ?(?:[\[({<] ?(?:at|@) ?[\])}>]|@) ?| at ", re.IGNORECASE)
+_DOT = re.compile(r" ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | \. ", re.IGNORECASE)
+_MAILBOX = regex.compile(r"(?P<scheme>(?i:mailto:))?(?P<local>[\w.+'=%-]+)@(?P<domain>[\w.-]+)")
+_HANDLE_PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+")
+_PROFILE = re.compile(r"(https?://)?(www\.)?([\w.-]+)(/(?:in|u|user|users|people|profile)(?=/))?([^\s\"'<>]*)", re.I)
+_IP = re.compile(r"(\[?)([0-9.]+|[0-9a-fA-F:.]+)(\]?(?::[0-9]{1,5}|/[0-9]{1,3})?)")
+
+
+def read_email(plain: str) -> regex.Match[str] | None:
+    """The parts of an address, however it was obfuscated."""
+    if len(plain) > _LONGEST:
+        return None
+    return _MAILBOX.fullmatch(plain) or _MAILBOX.fullmatch(_DOT.sub(".", _AT.sub("@", plain)))
+
+
+def read_ip(plain: str) -> tuple[str, ipaddress.IPv4Address | ipaddress.IPv6Address, str] | None:
+    """The address, between its bracket and its port or prefix length."""
+    parts = _IP.fullmatch(plain) if len(plain) <= _LONGEST else None
+    try:
+        return parts and (parts[1], ipaddress.ip_address(parts[2]), parts[3])
+    except ValueError:
+        return None
+
+
+class Online:
+    def __init__(self, keys: Keys, names: Names) -> None:
+        self._keys = keys
+        self._names = names
+
+    def email(self, plain: str, domains: tuple[str, ...] = DOMAINS) -> str | None:
+        """The words follow the person's name, and a keyed number keeps different addresses apart."""
+        parts = read_email(plain)
+        if not parts:
+            return None
+        local = parts["local"]
+        dice = Dice(self._keys, "email", f"{local}@{parts['domain']}".casefold())
+        words = [self._names.word(word) for word in WORD.findall(local)]
+        joint = next((mark for mark in "._-" if mark in local), ".")
+        number = dice.digits(3 + sum(map(str.isdecimal, local)))
+        new = f"{joint.join(words)}{number}@{cased_like(parts['domain'], dice.pick(domains))}"
+        if parts.string != plain:
+            at, dot = _AT.search(plain), _DOT.search(plain)
+            new = new.replace(".", dot[0] if dot else ".").replace("@", at[0] if at else "@")
+        return (parts["scheme"] or "") + new
+
+    def upi(self, plain: str) -> str | None:
+        return self.email(plain, (UPI_PROVIDER,))
+
+    def handle(self, plain: str) -> str | None:
+        parts = regex.fullmatch(r"(@|/?u/)?([\w.#@-]{1,100})", plain)
+        if not parts:
+            return None
+        dice = Dice(self._keys, "handle", parts[2].casefold())
+        words = _HANDLE_PIECE.sub(lambda word: self._names.word(word[0]), regex.sub(r"\p{N}", "", parts[2]))
+        return f"{parts[1] or ''}{words}{dice.digits(4)}"
+
+    def profile_url(self, plain: str) -> str | None:
+        parts = _PROFILE.fullmatch(plain) if len(plain) <= _LONGEST else None
+        if not parts:
+            return None
+        path = re.match(r"/([\w.@-]+)/?(?:[?#]|$)", parts[5])
+        handle = self.handle(path[1]) if path else None
+        handle = handle or "user" + Dice(self._keys, "profile", fold(parts[3] + parts[5])).digits(8)
+        return f"{parts[1] or ''}{parts[2] or ''}{DOMAINS[0]}{parts[4] or ''}/{handle}"
+
+    def ip(self, plain: str) -> str | None:
+        parts = read_ip(plain)
+        if not parts:
+            return None
+        before, address, after = parts
+        dice = Dice(self._keys, "ip", str(int(address)))
+        if address.version == 4:
+            new = f"{240 + dice.below(15)}.{dice.below(256)}.{dice.below(256)}.{1 + dice.below(254)}"
+        else:
+            new = "2001:db8:" + ":".join(f"{1 + dice.below(0xFFFF):x}" for _ in range(6))
+        return before + cased_like(plain, new) + after
+
+    def mac(self, plain: str) -> str | None:
+        return self._hexadecimal(plain, 12, MAC_PREFIX)
+
+    def advertising_id(self, plain: str) -> str | None:
+        return self._hexadecimal(plain, 32, "")
+
+    def _hexadecimal(self, plain: str, length: int, prefix: str) -> str | None:
+        folded = fold(plain)
+        if not plain.isascii() or not re.fullmatch(f"[0-9a-f]{{{length}}}", folded):
+            return None
+        new = prefix + Dice(self._keys, "hexadecimal", folded).string("0123456789abcdef", length - len(prefix))
+        return cased_like(plain, refill(plain, new))
