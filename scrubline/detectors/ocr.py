@@ -5,7 +5,7 @@ import numpy as np
 from scrubline.detectors.image.geometry import as_rgb, box_around
 from scrubline.detectors.image.recognition import Line, Word, read_line
 from scrubline.detectors.image.text_regions import Region, find_regions
-from scrubline.findings import Box
+from scrubline.findings import Box, Finding
 
 __all__ = ["DETECTOR", "Line", "Word", "find_text_boxes", "read_lines"]
 
@@ -17,7 +17,16 @@ def find_text_boxes(pixels: np.ndarray) -> list[Box]:
     return [box_around(region.corners, pixels.shape) for region in _regions(as_rgb(pixels))]
 
 
-def read_lines(pixels: np.ndarray) -> list[Line]:
+def find_all_text(pixels: np.ndarray) -> list[Finding]:
+    regions = _regions(as_rgb(pixels))
+    return [Finding("TEXT", score=r.score, detector=DETECTOR, box=box_around(r.corners, pixels.shape)) for r in regions]
+
+
+def unread_findings(lines: list[Line]) -> list[Finding]:
+    return [Finding("TEXT", detector=DETECTOR, box=box) for line in lines for box in line.unread]
+
+
+def read_lines(pixels: np.ndarray, gate: bool = False) -> list[Line]:
     """In reading order. Whoever covers sensitive text must also cover each line's `unread` boxes."""
     pixels = as_rgb(pixels)
     return [line for row in rows_of([read_line(pixels, region.corners) for region in _regions(pixels)]) for line in row]

@@ -9,6 +9,7 @@ import numpy as np
 
 from scrubline.errors import UsageError
 from scrubline.models.info import ModelInfo, Resolved, sha256_of
+from scrubline.models.onnx_session import open_session
 from scrubline.models.runtime import runtime
 
 DETECTION = "PP-OCRv6_det_small"
@@ -33,20 +34,6 @@ def alphabet() -> list[str]:
     """What each class of the recognition model stands for. The first is the blank between characters."""
     listed = _session(RECOGNITION, runtime.gpu).get_modelmeta().custom_metadata_map["character"]
     return ["", *listed.removesuffix("\n").split("\n"), " "]
-
-
-def open_session(model: bytes, gpu: bool) -> Any:
-    """A silent ONNX Runtime session on one thread."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    options.enable_mem_pattern = False  # it keeps a plan for each input shape, and shapes seldom repeat
-    cuda = gpu and "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-    providers = ["CUDAExecutionProvider"] * cuda + ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
 @cache

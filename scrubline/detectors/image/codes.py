@@ -1,0 +1,2 @@
+def find_codes(pixels):
+    return []

@@ -1,0 +1,2 @@
+def find_plates(pixels, lines):
+    return []
