@@ -1,0 +1,96 @@
+"""What kind of object a file holds, from its header."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from pydicom import uid
+
+from scrubline.formats.dicom.elements import items_of, text_of, walk
+from scrubline.formats.dicom.read import DicomFile
+
+_STORAGE = "1.2.840.10008.5.1.4.1.1."
+
+
+def _classes(numbers: str) -> frozenset[str]:
+    return frozenset(_STORAGE + number for number in numbers.split())
+
+
+_CT_AND_MR = _classes("2 2.1 2.2 4 4.1 4.4")
+_RECONSTRUCTED = _CT_AND_MR | _classes("20 128 128.1 130 13.1.1 13.1.3")  # with NM, PET and tomosynthesis
+_COMPUTED = _classes("66.4 66.7 66.8 30 481.2")  # segmentations, parametric maps and dose
+_SCREENS = re.compile("SECONDARY|LOCALIZER|SCREEN|SCOUT|REPORT|DOSE|PROTOCOL|CAPTURE")
+_HEAD = re.compile(
+    r"(?<![a-z])(?:head(?! ?first)|brain|skull|crani|cerebr|neuro|fac(?:e(?!t)|ial)|sinus|orbit|maxill|mandib|jaw|dental"
+    r"|pituitar|sella|temporal bone|mastoid|nasopharyn|iac(?![a-z])|tmj|mprage|whole ?body|total ?body|vertex|willis"
+    r"|kopf|sch(?:ae|a|ä)del|hirn|gehirn|t[eê]te|cr[aâá]ne|cerveau|enc[eé](?:ph|f)al|cabeza|cabeça|hoofd|hersen)"
+    r"|голов|[头頭脑脳腦뇌]"
+)
+_OTHER_HEADS = re.compile(r"(?:femoral|femur|humeral|humerus|radial|fibular|pancrea\w*) head|head of \w+")
+_PLACE_KEYWORDS = (
+    "BodyPartExamined",
+    "StudyDescription",
+    "SeriesDescription",
+    "ProtocolName",
+    "PerformedProcedureStepDescription",
+    "RequestedProcedureDescription",
+    "ReceiveCoilName",
+    "FilterType",
+)
+
+
+class Look(Enum):
+    NONE = auto()
+    GLANCE = auto()  # read only the frames in which a cheap look finds strokes
+    READ = auto()
+
+
+def is_directory(file: DicomFile) -> bool:
+    return file.sop_class == uid.MediaStorageDirectoryStorage or 0x00041220 in file.dataset
+
+
+def is_document(sop_class: str) -> bool:
+    return sop_class.startswith(_STORAGE + "104.")
+
+
+def is_image(sop_class: str) -> bool:
+    return "Image Storage" in uid.UID_dictionary.get(sop_class, ("",))[0] or sop_class in _COMPUTED - {
+        uid.RTDoseStorage
+    }
+
+
+def shows_slide_label(file: DicomFile) -> bool:
+    of_a_slide = file.sop_class == uid.VLWholeSlideMicroscopyImageStorage or file.text("Modality") == "SM"
+    flavours = set(file.text("ImageType").replace(" ", "").upper().split("\\"))
+    return file.text("SpecimenLabelInImage") == "YES" or (of_a_slide and bool(flavours & {"LABEL", "OVERVIEW"}))
+
+
+def look_needed(file: DicomFile) -> Look:
+    """BurnedInAnnotation is believed only when it says YES."""
+    sop_class, image_type = file.sop_class, file.text("ImageType").upper()
+    if file.text("BurnedInAnnotation").upper() == "YES":
+        return Look.READ
+    if sop_class in _COMPUTED or (sop_class == uid.VLWholeSlideMicroscopyImageStorage and "VOLUME" in image_type):
+        return Look.NONE
+    if sop_class in _RECONSTRUCTED and not _SCREENS.search(image_type) and file.value("SamplesPerPixel") in (1, None):
+        return Look.GLANCE
+    return Look.READ
+
+
+def is_head_scan(file: DicomFile) -> bool:
+    """CT or MR slices that the header's words place in the head."""
+    if file.sop_class not in _CT_AND_MR and file.text("Modality") not in ("CT", "MR"):
+        return False
+    if "LOCALIZER" in file.text("ImageType"):
+        return False
+    words = [file.text(keyword) for keyword in _PLACE_KEYWORDS]
+    for keyword in ("AnatomicRegionSequence", "ProcedureCodeSequence", "SharedFunctionalGroupsSequence"):
+        for item in items_of(file.dataset, keyword):
+            words += [text_of(inner, "CodeMeaning") for inner, _ in walk(item)]
+    return _names_the_head("|".join(words))
+
+
+@lru_cache(maxsize=256)
+def _names_the_head(words: str) -> bool:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", words).lower()
+    return _HEAD.search(_OTHER_HEADS.sub("", spaced)) is not None

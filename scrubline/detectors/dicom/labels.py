@@ -1,0 +1,40 @@
+"""Which lines of burned-in text may stay: only laterality marks, measurements and technical labels."""
+
+import re
+
+from scrubline.detectors.dicom.identity import KnownValues, folded
+from scrubline.detectors.dicom.vocabulary import LATERALITY, UNITS, WORD, is_label
+
+BURNED_IN = "BURNED_IN_TEXT"
+SURE_SCORE = 0.8
+
+_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{2,4}|(?<![\d.])(?:19|20)\d\d(?![\d.]| ?[a-z])", re.IGNORECASE)
+_TIME = re.compile(r"(?<![\d.])\d{1,2}:\d\d(?!\.?\d)")
+_LONG_NUMBER = re.compile(r"(?<![\d.])\d{5,}|\.\d{5,}|\d{3,}[- ]\d{3,}|\d+-\d+-\d+")
+_AGE = re.compile(r"\d ?(?:y|yo|yrs?|years?)\b", re.IGNORECASE)
+_SHAPES = (("DATE", _DATE), ("TIME", _TIME), ("ID", _LONG_NUMBER), ("AGE", _AGE))
+_INITIALS = re.compile(r"\W*[A-Z]\W*[A-Z]\W*")
+_VIEWS = LATERALITY | {"ap", "pa", "cc", "ml"}
+
+
+def label_of_line(text: str, score: float, known: KnownValues) -> str | None:
+    """Why a line must be masked, or None if it may stay."""
+    if hinted := known.find(text):
+        return hinted[0].label
+    for label, shape in _SHAPES:
+        if shape.search(text):
+            return label
+    words = WORD.findall(text)
+    if any(len(word) > 2 and name.startswith(folded(word)) for word in words for name in known.names):
+        return "PERSON"  # cut short to fit the screen
+    if _INITIALS.fullmatch(text) and "".join(words).lower() not in _VIEWS | UNITS:
+        return BURNED_IN
+    if sum(map(str.isalnum, text)) <= 1:
+        return None
+    sure = score >= SURE_SCORE and all(word.isascii() for word in words)
+    return None if sure and all(_is_technical(word, text) for word in words) else BURNED_IN
+
+
+def _is_technical(word: str, line: str) -> bool:
+    """A label, or the short name of a setting that has its number beside it."""
+    return is_label(word) or (len(word) <= 2 and re.search(rf"{word}[ :=]?\d|\d ?{word}", line) is not None)

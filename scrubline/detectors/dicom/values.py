@@ -1,0 +1,137 @@
+"""Identifiers in the text values that a header keeps.
+
+General text detectors take sequence names, kernels and versions for people, dates and addresses. So their findings are
+weighed against the kind of attribute, and against the vocabulary of imaging.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from scrubline.detectors.dicom.identity import KnownValues
+from scrubline.detectors.dicom.vocabulary import DEFINED_TERMS, WORD, is_known
+from scrubline.findings import Finding
+from scrubline.formats.dicom.elements import keyword_of
+
+DETECTOR = "dicom-text@1"
+
+_PROSE_KEYWORD = re.compile(
+    r"(Description|Comments?|Label|Meaning|Explanation|Text|Notes?|Name|Title|TrackingID)(Trial)?$"
+)
+_TECHNICAL_KEYWORD = re.compile(r"Manufacturer|Model|Algorithm|Sequence|Coil|Software|Scheme|Resource|Kernel|Filter")
+_CODED_KEYWORD = re.compile(r"CodeValue$|Designator$|Versions?$|^SpecificCharacterSet$|Identifier$")
+_NAME = r"[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*"
+_TITLED = re.compile(
+    rf"(?<![^\W_])(?:(?i:dr|doctor|prof|mrs|miss|nurse)|Mr|Ms)(?:\.[ _]?|[ _^])(?:[A-Z]\.? ?)*?({_NAME})(?:[ _^]({_NAME}))?"
+)
+_CUED = re.compile(
+    rf"(?<![^\W_])(?i:with|by|for|per|to|from|pt|patient|name|attn|called|cc)[:. _]+(?=({_NAME})(?: ({_NAME}))?(?!\w))"
+)
+_CARET_NAME = re.compile(rf"(?<![^\W_])({_NAME})\^({_NAME})(?![^\W_])")
+_UID = re.compile(r"(?<![\d.])[012](?:\.\d+){2,}")
+_MIN_UID_LENGTH = 20
+_COMPACT_DATE = re.compile(r"(?<![\d.])(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?=(?:\d{4}|\d{6})?(?!\d))")
+_OLD_AGE = re.compile(r"(?<![\d.])(?:0?9\d|1[01]\d)(?=[ -]?(?:y|yo|y/o|yrs?|years?)(?![^\W_]))", re.IGNORECASE)
+_VERSION = re.compile(r"[\w.+-]*\d\.\d[\w.+-]*")
+_BY_WORDS = frozenset({"PERSON", "ORG", "LOCATION", "NATIONALITY", "USERNAME"})
+
+
+@lru_cache(maxsize=4096)
+def _is_prose(tag: int, vr: str) -> bool:
+    keyword = keyword_of(tag)
+    return vr in ("LT", "ST", "UT") or bool(_PROSE_KEYWORD.search(keyword) and not _TECHNICAL_KEYWORD.search(keyword))
+
+
+class ValueFinder:
+    def __init__(self, own: KnownValues, every: KnownValues, find_in_text: Callable[[str], list[Finding]]) -> None:
+        """`own` knows the patient's identifiers, and `every` all that must not stay."""
+        self._own = own
+        self._every = every
+        self._find_in_text = find_in_text
+
+    def find_own(self, text: str, vr: str) -> list[Finding]:
+        return _merged([finding for finding in self._own.find(text) if not _is_defined_term(finding, text, vr)])
+
+    def find(self, text: str, tag: int, vr: str, described: bool) -> list[Finding]:
+        """`described` says that the standard takes the attribute for free text."""
+        prose = vr != "CS" and (described or _is_prose(tag, vr))
+        findings = self.find_own(text, vr)
+        findings += [finding for finding in self._every.find(text) if _stands(finding, text, vr, prose)]
+        findings += _by_shape(text, prose)
+        coded = vr == "CS" or bool(_CODED_KEYWORD.search(keyword_of(tag)))
+        for spelling in dict.fromkeys((text, re.sub(r"[_^]", " ", text))):
+            for finding in self._find_in_text(spelling):
+                findings += _weighed(finding, text, prose, coded)
+        return _merged(findings)
+
+
+def _is_defined_term(finding: Finding, text: str, vr: str) -> bool:
+    value = text[finding.start : finding.end]
+    return vr == "CS" and finding.label == "PERSON" and (len(value) < 3 or value.lower() in DEFINED_TERMS)
+
+
+def _stands(finding: Finding, text: str, vr: str, prose: bool) -> bool:
+    """Staff are often entered as "CT^Tech" or "Emergency", and stations are named after their model."""
+    value = text[finding.start : finding.end]
+    if finding.label == "PERSON":
+        return not is_known(value) and (prose or len(value) > 3)
+    return prose or finding.label != "DEVICE_ID" or sum(map(str.isdigit, value)) >= 5
+
+
+def _by_shape(text: str, prose: bool) -> Iterator[Finding]:
+    for found in _UID.finditer(text):
+        if len(found[0]) >= _MIN_UID_LENGTH and not found[0].startswith("1.2.840.10008."):
+            yield Finding("UID", *found.span(), detector=DETECTOR)
+    for found in _TITLED.finditer(text):
+        if not is_known(found[1]) or (prose and found[1].istitle() and found[0][:2] != "DR"):
+            yield _person(found, last=2 if found[2] and _looks_like_name(found[2]) else 1)
+    for found in _CARET_NAME.finditer(text):
+        if all(len(word) > 2 and _looks_like_name(word) for word in found.groups()):
+            yield _person(found, last=2)
+    if prose:
+        for found in _CUED.finditer(text):
+            if _looks_like_name(found[1]) and (len(found[1]) > 4 or found[1].istitle()):
+                yield _person(found, last=2 if found[2] and _looks_like_name(found[2]) else 1)
+        yield from (Finding("DATE", *found.span(), detector=DETECTOR) for found in _COMPACT_DATE.finditer(text))
+        yield from (Finding("AGE", *found.span(), detector=DETECTOR) for found in _OLD_AGE.finditer(text))
+
+
+def _looks_like_name(word: str) -> bool:
+    return word[0].isupper() and not all(map(is_known, WORD.findall(word)))
+
+
+def _person(found: re.Match[str], last: int) -> Finding:
+    return Finding("PERSON", found.start(1), found.end(last), detector=DETECTOR)
+
+
+def _weighed(finding: Finding, text: str, prose: bool, coded: bool) -> Iterator[Finding]:
+    """What is left of a general detector's finding."""
+    value = text[finding.start : finding.end]
+    if finding.label in _BY_WORDS:
+        words = [word for word in WORD.finditer(text, finding.start, finding.end) if _may_be_name(word, text)]
+        if len(words) >= (1 if prose else 2) and (prose or finding.label == "PERSON"):
+            whole = finding.label != "PERSON"
+            yield finding if whole else replace(finding, start=words[0].start(), end=words[-1].end())
+    elif prose or finding.label == "EMAIL":
+        yield finding
+    elif not _VERSION.fullmatch(value) and not (coded and value == text.strip()):
+        yield finding
+
+
+def _may_be_name(word: re.Match[str], text: str) -> bool:
+    """Not a known word, a short abbreviation, or part of a code such as B30f."""
+    around = text[max(0, word.start() - 1) : word.end() + 1]
+    in_code = len(word[0]) < 4 and any(map(str.isdigit, around))
+    return not (is_known(word[0]) or in_code or (len(word[0]) < 3 and not word[0].istitle()))
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    """In order. Overlapping findings become one."""
+    merged: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: (finding.start, -finding.end)):
+        if merged and finding.start < merged[-1].end:
+            merged[-1] = replace(merged[-1], end=max(merged[-1].end, finding.end))
+        else:
+            merged.append(finding)
+    return merged

@@ -1,0 +1,132 @@
+"""All that is worked out once for the files of a series: whose they are, and what stands for their values."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from scrubline.detectors.dicom import identity, vocabulary
+from scrubline.detectors.dicom.identity import Hint, KnownValues, folded
+from scrubline.detectors.dicom.values import ValueFinder
+from scrubline.findings import Finding
+from scrubline.formats.dicom.elements import BULK_VRS, MAX_LENGTH, SINGLE_VALUE_VRS, Item, keyword_of
+from scrubline.pipelines.text import TextPipeline
+from scrubline.policy import Policy
+from scrubline.policy.actions import action_for
+from scrubline.scrubbers.dicom.header import HeaderScrubber
+from scrubline.scrubbers.dicom.profile import Do, Profile
+from scrubline.scrubbers.dicom.values import DUMMY_TEXT, MAX_AGE, StandIns
+from scrubline.subjects import Pseudonyms, Subject
+
+_MAX_SEARCHED_BYTES = 2**20
+
+
+class Patient:
+    def __init__(
+        self,
+        policy: Policy,
+        profile: Profile,
+        pseudonyms: Pseudonyms,
+        text: TextPipeline,
+        subject: Subject,
+        others: list[Hint],
+        sop_class: str,
+    ) -> None:
+        """`others` are the identifiers of the staff, the site and the visit."""
+        self._policy = policy
+        self._pseudonyms = pseudonyms
+        self._text = text
+        self.subject = subject
+        self._others = others
+        self.stand_ins = StandIns(pseudonyms, subject, policy.dates, self._surrogate_name)
+        self.header = HeaderScrubber(profile, sop_class, self.stand_ins, self)
+
+    @cached_property
+    def pseudonym(self) -> str:
+        return self._pseudonyms.subject(self.subject)
+
+    @cached_property
+    def known(self) -> KnownValues:
+        """What must not stay anywhere in the file."""
+        return KnownValues([*self.subject.known, *(hint for hint in self._others if not self._retained(hint[0]))])
+
+    def _retained(self, label: str) -> bool:
+        options = self._policy.dicom
+        return {
+            "DATE": self._policy.dates == "keep",
+            "ORG": options.retain_institution_identity,
+            "LOCATION": options.retain_institution_identity,
+            "DEVICE_ID": options.retain_device_identity,
+            "UID": options.retain_uids,
+        }.get(label, False)
+
+    @cached_property
+    def _finder(self) -> ValueFinder:
+        return ValueFinder(KnownValues(self.subject.known), self.known, self._find_in_text)
+
+    def _find_in_text(self, text: str) -> list[Finding]:
+        # The profile removes people whatever the policy leaves in prose. Known values are searched for separately.
+        return self._text.find(text, replace(self.subject, known=()))
+
+    def clean(self, tag: int, vr: str, text: str, rule: Do) -> tuple[str, list[Finding]]:
+        values, findings = [], []
+        for value in [text] if vr in SINGLE_VALUE_VRS else text.split("\\"):
+            if rule is Do.RETAIN:
+                found = self._finder.find_own(value, vr)
+            else:
+                found = self._finder.find(value, tag, vr, described=rule is Do.CLEAN) if value.strip() else []
+                found = [finding for finding in found if not self._retained(finding.label)]
+            values.append(self._rewritten(value, vr, found) if found else value)
+            findings += [replace(finding, field=keyword_of(tag)) for finding in found]
+        return "\\".join(values), findings
+
+    def _rewritten(self, value: str, vr: str, findings: list[Finding]) -> str:
+        """With the policy's replacements where the VR has room for them, else with the identifiers cut out."""
+        if vr not in ("CS", "AE", "UR"):
+            new = _spliced(value, findings, [self._replacement(f.label, value[f.start : f.end]) for f in findings])
+            if len(new.encode()) <= MAX_LENGTH.get(vr, 2**31):
+                return new
+        return re.sub(" {2,}", " ", _spliced(value, findings, [""] * len(findings))).strip() or DUMMY_TEXT
+
+    def _replacement(self, label: str, value: str) -> str:
+        if label == "UID":
+            return self.stand_ins.uid(value)
+        if label == "AGE" and value.isdecimal():
+            return str(MAX_AGE)
+        if label == "DATE" and len(value) >= 8 and value.isdecimal() and self._policy.dates == "shift":
+            return self.stand_ins.date("DT", value)
+        new = self._text.replace(label, value, self.subject).replace("\\", "/")
+        return "" if folded(value) in folded(new) else new
+
+    def identifies(self, vr: str, raw: bytes) -> bool:
+        """For values that are not text: numbers that spell an ID or a date, and binary data with one inside."""
+        if vr in ("DS", "IS"):
+            return raw.decode().strip() in self.known.tokens and len(raw.strip()) >= 7
+        if vr not in BULK_VRS or len(raw) > _MAX_SEARCHED_BYTES:
+            return False
+        lower = raw.lower()
+        return any(token.encode(codec) in lower for token in self.known.tokens for codec in ("utf-8", "utf-16-le"))
+
+    def is_standard_code(self, item: Item) -> bool:
+        return vocabulary.is_standard_code(item)
+
+    def _surrogate_name(self, name: str) -> str:
+        """The name that the patient has in notes, in DICOM's order."""
+        spoken = identity.spoken_name(next((group for group in name.split("=") if group.strip("^ ")), ""))
+        if action_for(self._policy, "PERSON") != "surrogate" or identity.is_placeholder(spoken):
+            return ""
+        new = self._text.replace("PERSON", spoken, self.subject)
+        words = re.sub(r"[\\^=]", " ", new).split()
+        if not words or len(new) > MAX_LENGTH["PN"] - 2 or not new.isascii() or folded(new) == folded(spoken):
+            return ""
+        if "^" not in name:
+            return " ".join(words) + "^"
+        family = max(1, len(name.split("^")[0].split()))
+        return f"{' '.join(words[-family:])}^{' '.join(words[:-family])}"
+
+
+def _spliced(value: str, findings: list[Finding], replacements: list[str]) -> str:
+    pieces, at = [], 0
+    for finding, replacement in zip(findings, replacements, strict=True):
+        pieces += value[at : finding.start], replacement
+        at = finding.end
+    return "".join(pieces) + value[at:]

@@ -1,0 +1,194 @@
+"""One DICOM file, from its source to its sink."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, BinaryIO
+
+from pydicom.datadict import keyword_dict
+
+from scrubline.detectors.dicom import identity, kinds
+from scrubline.errors import Dropped, UsageError, Withheld
+from scrubline.findings import Finding
+from scrubline.formats.dicom.elements import PIXEL_TAGS, STRING_VRS, dictionary_vr, new_item, text_of, value_of
+from scrubline.formats.dicom.read import DicomFile, read_dicom
+from scrubline.formats.dicom.write import write_dicom
+from scrubline.pipelines.dicom.patient import Patient
+from scrubline.pipelines.dicom.pixels import PixelOutcome, scrub_overlays, scrub_pixels
+from scrubline.pipelines.guard import failing_closed
+from scrubline.pipelines.people import People
+from scrubline.pipelines.text import TextPipeline
+from scrubline.policy import Policy
+from scrubline.scrubbers.dicom.header import DETECTOR
+from scrubline.scrubbers.dicom.method import method_attributes
+from scrubline.scrubbers.dicom.profile import Do, Profile
+from scrubline.subjects import Pseudonyms, Subject
+
+HEAD_SCAN = "CT or MR of the head, from which a face can be rebuilt"
+TEXT_LEFT = "says that it has burned-in text, which the policy does not look for"
+NO_PATIENT_ID = "has no patient ID, so its study stands for the patient"
+SURPLUS_FRAMES = "pixel data past the stated number of frames was left out"
+
+_UIDS = {"study": "StudyInstanceUID", "series": "SeriesInstanceUID", "instance": "SOPInstanceUID"}
+_KEYS = ("PatientID", "AccessionNumber", "StudyID", *_UIDS.values())
+_TEXTS = {"sop_class": "SOPClassUID", "modality": "Modality", "accession": "AccessionNumber"}
+_NUMBERS = {
+    "rows": "Rows",
+    "columns": "Columns",
+    "frames": "NumberOfFrames",
+    "samples": "SamplesPerPixel",
+    "instance_number": "InstanceNumber",
+}
+_INDEXED = [keyword_dict[keyword] for keyword in (_UIDS | _TEXTS | _NUMBERS).values()]
+
+
+@dataclass(slots=True)
+class DicomOutcome:
+    findings: list[Finding]
+    notes: tuple[str, ...]
+    subject: Subject | None
+    index: dict[str, Any]  # holds no source value
+    keys: dict[str, str]  # original values, by keyword
+
+
+class DicomPipeline:
+    def __init__(self, policy: Policy, pseudonyms: Pseudonyms, people: People, text: TextPipeline) -> None:
+        self._policy = policy
+        self._pseudonyms = pseudonyms
+        self._people = people
+        self._text = text
+        self._profile = Profile(policy)
+        self._patient = lru_cache(maxsize=16)(self._new_patient)
+        self._bystander = lru_cache(maxsize=16)(self._patient_of)
+        self._method = lru_cache(maxsize=32)(lambda *facts: method_attributes(self._profile, *facts))
+
+    def scrub(
+        self,
+        source: BinaryIO,
+        sink: BinaryIO,
+        *,
+        site: str = "",
+        accept: Callable[[Callable[[str], Any]], bool] | None = None,
+    ) -> DicomOutcome:
+        """`accept` is given the original top-level values, by keyword.
+
+        Once the header has named its series, a Withheld that is raised has the file's index row as its `index`.
+        """
+        index: dict[str, Any] = {}
+        try:
+            with failing_closed():
+                wanted = self._profile.private_vr if self._profile.reads_private else None
+                return self._scrub(read_dicom(source, self._policy.limits, wanted), sink, site, accept, index)
+        except Withheld as error:
+            if index:
+                error.index = index  # type: ignore[attr-defined]
+            raise
+
+    def _scrub(
+        self, file: DicomFile, sink: BinaryIO, site: str, accept: Callable[..., bool] | None, index: dict[str, Any]
+    ) -> DicomOutcome:
+        if kinds.is_directory(file):
+            raise Dropped("DICOMDIR only lists the source's files")
+        keys = {keyword: value for keyword in _KEYS if (value := file.text(keyword))}
+        subject_id = _subject_id(file, keys)
+        patient = self._patient(subject_id, site, identity.stated_in(file.dataset), file.sop_class)
+        if "SeriesInstanceUID" in keys or not file.fault:
+            self._fill_index(index, file, patient)
+        if accept and not file.fault and not accept(lambda keyword: file.value(_checked(keyword))):
+            raise Dropped("failed a `where` condition")
+        pixel_tag = self._check(file, index)
+
+        header = {tag: element for tag, element in file.dataset.items() if tag not in PIXEL_TAGS}
+        scrubbed, findings = patient.header.scrub(header)
+        if file.had_private:
+            findings.append(Finding("DICOM_ATTRIBUTE", detector=DETECTOR, field="private"))
+        if self._policy.dicom.clean_graphics or self._policy.dicom.tags:
+            findings += scrub_overlays(file, scrubbed, patient.known)
+        pixels = PixelOutcome(file.syntax, [])
+        if pixel_tag:
+            pixels = scrub_pixels(file, pixel_tag, scrubbed, self._policy, patient.known)
+        has_id = subject_id == keys.get("PatientID")
+        if not has_id and not self._profile.is_overridden(keyword_dict["PatientID"]):
+            scrubbed |= new_item(PatientID=patient.pseudonym)
+        text_left = not pixels.was_read and file.text("BurnedInAnnotation") == "YES"
+        scrubbed |= self._method(file.text("LongitudinalTemporalInformationModified"), pixels.was_read, text_left)
+        write_dicom(scrubbed, pixels.syntax, file.source, sink)
+
+        notes = {HEAD_SCAN: index["head"], TEXT_LEFT: text_left, NO_PATIENT_ID: not has_id}
+        notes[SURPLUS_FRAMES] = pixels.had_surplus
+        index["masked"] = bool(pixels.findings)
+        said = tuple(note for note, holds in notes.items() if holds)
+        return DicomOutcome(findings + pixels.findings, said, patient.subject, index, keys)
+
+    def _check(self, file: DicomFile, index: dict[str, Any]) -> int | None:
+        """Withhold what cannot be made safe. Return the tag of the pixel data."""
+        if file.fault:
+            raise Withheld(file.fault)
+        if kinds.is_document(file.sop_class):
+            raise Withheld("an encapsulated document cannot be scrubbed")
+        if kinds.shows_slide_label(file):
+            raise Withheld("shows a slide's label")
+        if not file.text("SOPInstanceUID") and not file.sop_class:
+            raise Withheld("the DICOM file has no SOP class or instance")
+        pixel_tag = next((tag for tag in PIXEL_TAGS if tag in file.dataset), None)
+        if not pixel_tag and (kinds.is_image(file.sop_class) or file.text("PhotometricInterpretation")):
+            raise Withheld("the DICOM file is cut off, or was saved without its pixels")
+        if index["head"] and self._policy.dicom.head_scans == "withhold":
+            raise Withheld(HEAD_SCAN)
+        return pixel_tag
+
+    def _new_patient(self, subject_id: str, site: str, stated: identity.Stated, sop_class: str) -> Patient:
+        own, others = identity.hints(stated)
+        subject = self._people.subject(subject_id, site).knowing(*own)
+        return Patient(self._policy, self._profile, self._pseudonyms, self._text, subject, others, sop_class)
+
+    def _patient_of(self, subject: Subject) -> Patient:
+        return Patient(self._policy, self._profile, self._pseudonyms, self._text, subject, [], "")
+
+    def _fill_index(self, index: dict[str, Any], file: DicomFile, patient: Patient) -> None:
+        listed, _ = patient.header.scrub({tag: file.dataset[tag] for tag in _INDEXED if tag in file.dataset})
+        index |= {name: _folder_name(text_of(listed, keyword)) for name, keyword in _UIDS.items()}
+        index |= {name: text_of(listed, keyword) for name, keyword in _TEXTS.items()}
+        for name, keyword in _NUMBERS.items():
+            number = value_of(listed.get(keyword_dict[keyword]), file.little_endian)
+            index[name] = number if type(number) is int and abs(number) < 2**31 else None
+        index["frames"] = index["frames"] or (1 if index["rows"] else None)
+        index["head"] = kinds.is_head_scan(file)
+        index["patient"] = _folder_name(patient.pseudonym)  # last: the site's mapping may lack the patient
+
+    def pseudonym(self, keyword: str, value: str, site: str = "", subject: Subject | None = None) -> str:
+        """What a header gets for this value of this attribute; "" where the policy removes or empties it."""
+        tag = keyword_dict[_checked(keyword)]
+        vr, value = dictionary_vr(tag), value.strip(" \t\r\n\0")
+        rule = self._profile.rule("", 0, tag, vr)
+        if not value or (vr not in STRING_VRS and rule in (Do.INSPECT, Do.RETAIN, Do.VERBATIM)):
+            return value
+        if keyword == "PatientID" and rule is Do.PSEUDONYM:
+            return self._pseudonyms.subject(Subject(value, site))
+        if subject is None and (keyword == "PatientName" or (rule is Do.DATE and self._policy.dates == "shift")):
+            raise Withheld(f"{keyword} needs the record's subject")
+        return self._bystander(subject or Subject("", site)).header.string(rule, tag, vr, value)[0]
+
+
+def _checked(keyword: str) -> str:
+    if not keyword or keyword not in keyword_dict:
+        raise UsageError(f"{keyword} is not a DICOM keyword")
+    return keyword
+
+
+def _subject_id(file: DicomFile, keys: dict[str, str]) -> str:
+    """Without an ID, only the study says that two files are one person's: namesakes are never merged."""
+    if not identity.is_placeholder(keys.get("PatientID", "")):
+        return keys["PatientID"]
+    widest = next((keys[keyword] for keyword in _UIDS.values() if keyword in keys), "")
+    parts = (widest, file.text("PatientName"), file.text("PatientBirthDate"))
+    return "no-id:" + hashlib.sha256("\\".join(parts).encode("utf-8", "replace")).hexdigest()
+
+
+def _folder_name(value: str) -> str:
+    """A site's own IDs may hold anything."""
+    if re.fullmatch(r"[A-Za-z0-9]([\w.-]*\w)?", value, re.ASCII):
+        return value
+    return re.sub(r"[^A-Za-z0-9-]", lambda found: f"%{found[0].encode().hex('%').upper()}", value) or "none"

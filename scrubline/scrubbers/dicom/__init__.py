@@ -1,0 +1,1 @@
+"""Applies the confidentiality profile to DICOM headers, and masks to their pixels."""

@@ -1,0 +1,95 @@
+"""Stand-ins for single values: dummies, pseudonyms, shifted dates and capped ages."""
+
+import datetime
+import re
+from collections.abc import Callable
+
+from pydicom.uid import UID_dictionary
+
+from scrubline.formats.dicom.elements import keyword_of, tag_of
+from scrubline.subjects import Pseudonyms, Subject
+
+MAX_AGE = 90
+DUMMY_TEXT = "REMOVED"
+_DUMMIES = {
+    "AS": "000Y",
+    "DA": "19000101",
+    "DS": "0",
+    "DT": "19000101000000",
+    "IS": "0",
+    "PN": f"{DUMMY_TEXT}^",
+    "TM": "000000",
+    "UR": "urn:removed",
+}
+_DATE = re.compile(r"(\d{4})[-./]?(\d\d)[-./]?(\d\d)", re.ASCII)
+_DATE_TIME = re.compile(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d)[ T]?([\d:]{2,8}(?:\.\d{1,6})?)?)?)?([+-]\d{4})?", re.ASCII)
+_AGE = re.compile(r"(\d{1,4}) ?([DWMY]?)", re.ASCII | re.IGNORECASE)
+_UID = re.compile(r"\d+(\.\d+)+", re.ASCII)
+# Registries of coding schemes, and DICOM's own context groups and mapping resources.
+_PUBLIC_UID = re.compile(r"(2\.16\.840\.1\.113883\.[56]|1\.2\.840\.10008\.[268])(\.\d{1,5}){1,3}")
+_DEVICE_WORDS = re.compile("Device|Detector|Source|Accessory")
+_PATIENT_ID, _PATIENT_NAME = tag_of("PatientID"), tag_of("PatientName")
+
+
+def dummy(vr: str) -> str:
+    return _DUMMIES.get(vr, DUMMY_TEXT)
+
+
+def tells_things_apart(tag: int) -> bool:
+    """Whether one dummy for every value would merge specimens, subjects or the like."""
+    keyword = keyword_of(tag)
+    return keyword.endswith(("ID", "Identifier")) and not _DEVICE_WORDS.search(keyword)
+
+
+def is_uid(value: str) -> bool:
+    return _UID.fullmatch(value) is not None
+
+
+def capped_age(value: str) -> str:
+    found = _AGE.fullmatch(value)
+    if not found:
+        return ""
+    years = int(found[1]) / {"D": 365, "W": 52, "M": 12}.get(found[2].upper(), 1)
+    return f"{MAX_AGE:03}Y" if years >= MAX_AGE else value
+
+
+class StandIns:
+    """One patient's stand-ins. `name` gives the surrogate for a person's name, or "" for none."""
+
+    def __init__(self, pseudonyms: Pseudonyms, subject: Subject, dates: str, name: Callable[[str], str]) -> None:
+        self._pseudonyms = pseudonyms
+        self._subject = subject
+        self._years_only = dates == "year"
+        self._shift = datetime.timedelta(pseudonyms.date_shift(subject))
+        self._name = name
+
+    def uid(self, value: str) -> str:
+        return value if value in UID_dictionary or _PUBLIC_UID.fullmatch(value) else self._pseudonyms.uid(value)
+
+    def pseudonym(self, tag: int, vr: str, value: str) -> str:
+        if vr == "UI":
+            return self.uid(value)
+        if tag == _PATIENT_ID:
+            return self._pseudonyms.subject(Subject(value, self._subject.site))
+        if tag == _PATIENT_NAME:
+            return self._name(value) or self._pseudonyms.subject(self._subject) + "^"
+        return self._pseudonyms.identifier(keyword_of(tag), value, self._subject.site) + "^" * (vr == "PN")
+
+    def date(self, vr: str, value: str) -> str:
+        """ "" for a value that is no date."""
+        found = _DATE.fullmatch(value) if vr == "DA" else _DATE_TIME.fullmatch(value)
+        if not found:
+            return ""
+        try:
+            day = datetime.date(int(found[1]), int(found[2] or 1), int(found[3] or 1))
+        except ValueError:
+            return ""
+        if not 1900 < day.year < 9999:  # a placeholder: shifted, it would give the shift away
+            return dummy(vr)
+        if self._years_only:
+            return f"{day.year}0101"
+        shifted = f"{day + self._shift:%Y%m%d}"
+        if vr == "DA":
+            return shifted
+        precision = 8 if found[3] else 6 if found[2] else 4
+        return shifted[:precision] + (found[4] or "").replace(":", "") + (found[5] or "")
