@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
 
 from scrubline.policy.tables import TablePolicy
-from scrubline.privacy.measures import TOLERANCE, Sensitive, Spread
+from scrubline.privacy.measures import TOLERANCE, Sensitive, Spread, renumber
 from scrubline.privacy.recoding.scales import Quasi, Scale
 
 _BUCKETS = 24
 _BATCH_CELLS = 2**14
+_SIZE_BANDS = [7**power // 5**power for power in range(64)]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Groups:
 
     def batches(self, nobody: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Groups of like size, and their members as the rows of a matrix that is filled up with `nobody`."""
-        bands = np.searchsorted(np.unique((1.4 ** np.arange(64)).astype(np.int64)), self.sizes)
+        bands = np.searchsorted(_SIZE_BANDS, self.sizes)
         for band in np.unique(bands):
             alike = np.flatnonzero(bands == band)
             places = np.arange(self.sizes[alike].max())
@@ -64,7 +65,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Secret:
-    """A sensitive column. The search screens cuts on a few buckets of its values, and checks the chosen ones in full."""
+    """A sensitive column. Cuts are screened on a few buckets of its values, and the chosen ones checked in full."""
 
     codes: np.ndarray  # of each row, person after person
     shares: np.ndarray
@@ -72,16 +73,17 @@ class Secret:
     buckets: np.ndarray  # of each value
 
     @classmethod
-    def of(cls, column: Sensitive, rows: np.ndarray, least: int) -> Self:
-        shares, count = column.shares(), max(_BUCKETS, 2 * least)
+    def of(cls, codes: np.ndarray, ordered: bool, entry: TablePolicy) -> Self:
+        codes = renumber(codes).astype(np.int32)
+        shares, count = np.bincount(codes) / len(codes), max(_BUCKETS, 2 * (entry.l or 1))
         if len(shares) <= count:
             buckets = np.arange(len(shares))
-        elif column.ordered:  # as many cuts by the share of rows as by the share of values
+        elif ordered:  # as many cuts by the share of rows as by the share of values
             middles = (np.cumsum(shares) - shares / 2 + np.arange(len(shares)) / len(shares)) / 2
             buckets = np.unique((middles * count).astype(int), return_inverse=True)[1]
         else:
             buckets = np.argsort(np.argsort(-shares, kind="stable")) % count
-        return cls(column.codes[rows].astype(np.int32), shares, column.ordered, buckets)
+        return cls(codes, shares, ordered, buckets)
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Problem:
                 )
             small_codes = codes.astype(np.min_scalar_type(scale.size))
             axes.append(Axis(scale, weight, small_codes, np.pad(extents, ((0, 0), (0, 1)))))
-        secrets = [Secret.of(column, people.members, entry.l or 1) for column in sensitive]
+        secrets = [Secret.of(column.codes[people.members], column.ordered, entry) for column in sensitive]
         return cls(axes, np.append(people.sizes, 0).astype(np.int32), secrets, entry)
 
     def __len__(self) -> int:
@@ -117,7 +119,16 @@ class Problem:
     def k(self) -> int:
         return self.entry.k or 1
 
+    def everyone(self) -> Groups:
+        return Groups(np.arange(len(self)), np.array([len(self)]))
+
+    def alone(self, people: np.ndarray) -> Self:
+        """These people as the whole table, so that t refers to their distribution."""
+        part = self.take(people)
+        return replace(part, secrets=[Secret.of(secret.codes, secret.ordered, self.entry) for secret in part.secrets])
+
     def take(self, people: np.ndarray) -> Self:
+        """These people as a part of the table."""
         padded = np.append(people, len(self))
         axes = [replace(axis, codes=axis.codes[people], extents=axis.extents.take(padded, 1)) for axis in self.axes]
         secrets = [replace(secret, codes=secret.codes[self.rows_of(people)]) for secret in self.secrets]
@@ -131,14 +142,15 @@ class Problem:
 
     def loss(self, extents: Sequence[np.ndarray]) -> np.ndarray:
         """Of one row."""
-        return sum(axis.weight * axis.scale.loss(extent) for axis, extent in zip(self.axes, extents, strict=True))  # type: ignore[return-value]
+        losses = (axis.weight * axis.scale.loss(extent) for axis, extent in zip(self.axes, extents, strict=True))
+        return reduce(np.add, losses)
 
     def weights(self, groups: Groups) -> np.ndarray:
         return np.add.reduceat(self.rows[groups.members], groups.starts)
 
     def costs(self, groups: Groups) -> np.ndarray:
         """The loss of all the rows of each group."""
-        return self.loss(self.extents(groups)) * self.weights(groups)
+        return self.loss(self.extents(groups)).astype(float) * self.weights(groups)
 
     def meets(self, groups: Groups) -> np.ndarray:
         """Whether each group could be a class."""

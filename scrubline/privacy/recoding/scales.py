@@ -25,6 +25,7 @@ class Scale:
     """The loss of the groups whose codes lie between a lowest and a highest."""
 
     join: np.ufunc = np.maximum
+    is_range = True  # whether a cut anywhere in the order of the codes narrows both sides
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -62,6 +63,8 @@ class Line(Scale):
 
 class Tree(Scale):
     """Leaves in depth-first order, of which each shares `shared[i]` levels below the root with the next."""
+
+    is_range = False
 
     def __init__(self, shared: np.ndarray) -> None:
         super().__init__(len(shared) + 1)

@@ -1,6 +1,6 @@
 """Top-down splitting, after Mondrian (LeFevre, DeWitt and Ramakrishnan, 2006), for all groups of a level at once.
 
-Each group is lined up in several orders, every cut of every order is priced, and the cheapest that leaves two
+Each group is lined up in several orders, every cut of every order is scored, and the best that leaves two
 valid classes is taken. A cut may part equal values, so a rare person can borrow company from a large class.
 """
 
@@ -8,12 +8,11 @@ import numpy as np
 
 from scrubline.privacy.recoding.problem import Groups, Problem, scan, spans
 
-_SAMPLE = 256
-_SHORTLIST = 2
+_SAMPLE = 128
+_SHORTLIST = 2  # of the orders, for a group large enough to judge them on a sample
 _UNEVEN_LEVELS = 24  # after so many, cuts must be fairly even, which bounds the time
 _LEAST_SHARES = np.array([0, 1 / 8, 1 / 3])  # of a group on each side; the next is tried when the full check fails
-PIVOTS = 4
-EVEN = 0.0
+_EARLY_RANGE_WEIGHT = 0.4  # later cuts will narrow a range anyway, while a mix of categories tends to stay
 
 
 def split(problem: Problem, groups: Groups, random: np.random.Generator) -> Groups:
@@ -46,64 +45,93 @@ def _cut(
     """The members in each group's best order, and how many of them go before its cut: 0 if there is none."""
     members, cuts = groups.members.copy(), np.zeros(len(groups.sizes), int)
     for which, batch in groups.batches(len(problem)):
-        sizes = groups.sizes[which]
-        lines = _lines(problem, batch, sizes, random)
+        sizes, each = groups.sizes[which], np.arange(len(which))
         fewest = np.maximum(problem.k, (sizes * least[which]).astype(int))
-        costs = _price(problem, lines, sizes, fewest).reshape(-1, len(which))
-        best, each = costs.argmin(0), np.arange(len(which))
-        before, order = np.divmod(best, len(lines))
-        cuts[which] = np.where(np.isfinite(costs[best, each]), before + 1, 0)
+        keys = _keys(problem, batch, batch[each, random.integers(sizes)])
+        if batch.shape[1] > 3 * _SAMPLE:
+            keys = _shortlist(problem, keys, sizes, fewest, random)
+        lines = _lines(problem, keys)
+        scores = _scores(problem, lines, sizes, fewest).reshape(-1, len(which))
+        best = scores.argmax(0)
+        last, order = np.divmod(best, len(lines))
+        cuts[which] = np.where(np.isfinite(scores[best, each]), last + 1, 0)
         chosen = lines[order, each]
         members[spans(groups.starts[which], sizes)] = chosen[chosen < len(problem)]
     return members, cuts
 
 
-def _lines(problem: Problem, batch: np.ndarray, sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The orders to try, by order, group and place. Ties keep the order of earlier cuts, so like people stay close."""
-    nobody = batch == len(problem)
-    keys = [np.where(nobody, axis.scale.size, axis.codes.take(batch, mode="clip")) for axis in problem.axes]
-    for _ in range(PIVOTS):
-        pivots = batch[np.arange(len(batch)), random.integers(sizes), None]
-        pairs = [a.scale.join(a.extents.take(batch, 1), a.extents.take(pivots, 1)) for a in problem.axes]
-        keys.append(np.where(nobody, 2, problem.loss(pairs)))
-    lines = np.stack([np.take_along_axis(batch, np.argsort(key, axis=1, kind="stable"), 1) for key in keys])
+def _keys(problem: Problem, batch: np.ndarray, pivots: np.ndarray) -> np.ndarray:
+    """Sort keys by order, group and place: one order for each column, and one by the distance from a pivot person.
+
+    A range goes by its values, and a category by its distance from the pivot's. The low half of a key is the person.
+    """
+    gaps = [
+        axis.scale.loss(axis.scale.join(axis.extents.take(batch, 1), axis.extents.take(pivots[:, None], 1)))
+        for axis in problem.axes
+    ]
+    distance = sum(axis.weight * gap for axis, gap in zip(problem.axes, gaps, strict=True))
+    keys = np.empty((len(gaps) + 1, *batch.shape), np.float32)
+    for key, axis, gap in zip(keys, problem.axes, gaps, strict=False):
+        key[:] = (axis.codes.take(batch, mode="clip") if axis.scale.is_range else gap) + distance / 100
+    keys[-1] = distance
+    keys[:, batch == len(problem)] = np.inf
+    return keys.view(np.int32).astype(np.int64) << 32 | batch  # floats from 0 up sort as their bits do
+
+
+def _shortlist(
+    problem: Problem, keys: np.ndarray, sizes: np.ndarray, fewest: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    sample = np.take_along_axis(keys, random.integers(sizes[:, None], size=(1, len(sizes), _SAMPLE)), 2)
+    scaled = np.maximum(fewest * _SAMPLE // sizes, 1)
+    scores = _scores(problem, _lines(problem, sample), np.full(len(sizes), _SAMPLE), scaled)
+    ranked = np.argsort(-scores.reshape(-1, len(keys), len(sizes)).max(0), axis=0, kind="stable")
+    return keys[ranked[:_SHORTLIST], np.arange(len(sizes))]
+
+
+def _lines(problem: Problem, keys: np.ndarray) -> np.ndarray:
+    lines = np.sort(keys) & 0xFFFFFFFF
     return np.concatenate([lines, stratified(problem, lines)]) if problem.secrets else lines
 
 
 def stratified(problem: Problem, lines: np.ndarray) -> np.ndarray:
     """The same orders within each sensitive value, interleaved so that every start is a fair sample of the values."""
-    by_stratum = np.take_along_axis(lines, np.argsort(problem.strata[lines], axis=-1, kind="stable"), -1)
-    strata = problem.strata[by_stratum]
-    first = np.ones(strata.shape, bool)
-    first[..., 1:] = strata[..., 1:] != strata[..., :-1]
-    starts = np.flatnonzero(first)
-    sizes = np.diff(starts, append=first.size)
-    quantiles = ((np.arange(first.size) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)).reshape(
-        lines.shape
-    )
-    quantiles[by_stratum == len(problem)] = 1
-    return np.take_along_axis(by_stratum, np.argsort(quantiles, axis=-1, kind="stable"), -1)
+    tagged = np.sort(problem.strata[lines].astype(np.int64) << 32 | np.arange(lines.shape[-1]))
+    strata, places = tagged >> 32, tagged & 0xFFFFFFFF
+    starts = np.flatnonzero(np.diff(strata, prepend=-1))
+    sizes = np.diff(starts, append=lines.size)
+    quantiles = (np.arange(lines.size) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
+    keys = np.where(strata == problem.strata[-1], 1, quantiles.reshape(lines.shape)) * 2**30
+    return np.take_along_axis(lines, np.sort(keys.astype(np.int64) << 32 | places) & 0xFFFFFFFF, -1)
 
 
-def _price(problem: Problem, lines: np.ndarray, sizes: np.ndarray, fewest: np.ndarray) -> np.ndarray:
-    """The loss after each cut, by place, order and group; infinite where a side could be no class."""
+def _scores(problem: Problem, lines: np.ndarray, sizes: np.ndarray, fewest: np.ndarray) -> np.ndarray:
+    """By place, order and group: the worth of a cut after that place; -inf where a side could be no class."""
     people = np.ascontiguousarray(lines.transpose(2, 0, 1))
-    low, high = problem.k - 1, len(people) - problem.k  # cuts lie after these places
-    left, right = np.zeros((2, high - low, *people.shape[1:]), np.float32)
-    for axis in problem.axes:
-        extents = axis.extents.take(people, 1)
-        left += axis.weight * axis.scale.loss(scan(axis.scale.join, extents, 1)[:, low:high])
-        right += axis.weight * axis.scale.loss(scan(axis.scale.join, extents[:, ::-1], 1)[:, low:high][:, ::-1])
-    rows = scan(np.add, problem.rows.take(people).astype(np.float32), 0)
-    before = np.arange(low + 1, high + 1)[:, None, None]
+    places = slice(fewest.min() - 1, len(people) - fewest.min())
+    before = np.arange(1, len(people) + 1)[places, None, None]
     allowed = np.minimum(before, sizes - before) >= fewest
     for secret, histogram in zip(problem.secrets, problem.histograms, strict=True):
         counts = scan(np.add, histogram.take(people, 1), 1)
-        allowed = allowed & problem.seems_to_meet(secret, counts[:, low:high])
-        allowed &= problem.seems_to_meet(secret, counts[:, -1:] - counts[:, low:high])
-    unevenness = np.abs(2 * before - sizes).astype(np.float32) * np.float32(1e-4 + EVEN)  # settles ties
-    costs = np.full(people.shape, np.inf, np.float32)
-    costs[low:high] = np.where(
-        allowed, left * rows[low:high] + right * (rows[-1] - rows[low:high]) + unevenness, np.inf
-    )
-    return costs
+        allowed = allowed & problem.seems_to_meet(secret, counts[:, places])
+        allowed &= problem.seems_to_meet(secret, counts[:, -1:] - counts[:, places])
+    # An uneven cut uses up less of the group, so it may gain less. Among cuts that gain nothing the evenest wins.
+    evenness = (np.maximum(before * (sizes - before), 1) / sizes**2).astype(np.float32)
+    worth = _gains(problem, people, places) / np.sqrt(np.sqrt(evenness)) + evenness / 1000
+    scores = np.full(people.shape, -np.inf, np.float32)
+    scores[places] = np.where(allowed, worth, -np.inf)
+    return scores
+
+
+def _gains(problem: Problem, people: np.ndarray, places: slice) -> np.ndarray:
+    """How much less the rows lose after a cut at each of these places."""
+    left, right = np.zeros((2, *people[places].shape), np.float32)
+    for axis in problem.axes:
+        early = axis.scale.is_range and len(people) > 4 * problem.k
+        weight, scale = axis.weight * (_EARLY_RANGE_WEIGHT if early else 1), axis.scale
+        extents = axis.extents.take(people, 1)
+        heads, tails = scan(scale.join, extents, 1), scan(scale.join, extents[:, ::-1], 1)
+        whole = scale.loss(heads[:, -1])
+        left += weight * (whole - scale.loss(heads[:, places]))
+        right += weight * (whole - scale.loss(tails[:, places])[::-1])
+    rows = scan(np.add, problem.rows.take(people).astype(np.float32), 0)
+    return left * rows[places] + right * (rows[-1] - rows[places])
