@@ -1,0 +1,60 @@
+"""A trained model, rounded to whole numbers and written as the file that the package ships."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from recipes.tagger.corpora import read_list
+from recipes.tagger.model import Model
+from recipes.tagger.pools import Pools
+from scrubline.models.tagger import network
+from scrubline.models.tagger.words import name_key
+
+EXACT = 1 << 24  # float32 holds every whole number up to here
+
+
+@torch.no_grad()
+def export(model: Model, public_figures: list[str], path: Path) -> None:
+    arrays = {
+        "format_version": np.array(network.FORMAT_VERSION),
+        "keys": model.lexicon.keys,
+        "knowledge": model.lexicon.knowledge,
+        "words": _whole(model.word_table(), network.EMBEDDING_SCALE, np.int8),
+        "features": _whole(model.features.values, network.EMBEDDING_SCALE, np.int8),
+        "public_figures": np.frombuffer("\n".join(public_figures).encode(), np.uint8),
+    }
+    largest_embedding = int(np.abs(arrays["words"]).max()) + 8 * int(np.abs(arrays["features"]).max())
+    for number, layer in enumerate(model.layers):
+        scale = network.HIDDEN_SCALE if number else network.EMBEDDING_SCALE
+        weights = arrays[f"w{number}"] = _whole(layer.weight.T, network.WEIGHT_SCALE, np.int16)
+        bias = arrays[f"b{number}"] = _whole(layer.bias, network.WEIGHT_SCALE * scale, np.int32)
+        largest = np.abs(weights).sum(axis=0) * (network.HIDDEN_MAX if number else largest_embedding) + np.abs(bias)
+        if largest.max() >= EXACT:
+            raise ValueError(f"the sums of layer {number} might not be exact in float32")
+    with zipfile.ZipFile(path, "w") as archive:  # numpy's own writer would stamp each member with the time
+        for name, array in arrays.items():
+            member = zipfile.ZipInfo(f"{name}.npy")
+            member.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(member, "w") as file:
+                np.save(file, np.ascontiguousarray(array) if array.ndim else array)
+
+
+def public_figures(data: Path, pools: Pools) -> list[str]:
+    """Pantheon's names, less those that many private people share, such as a common first name with a common surname."""
+
+    def is_commonplace(name: str) -> bool:
+        first, *rest = name.split()
+        if not rest:
+            return pools.us_first.get(first, 0) > 500 or pools.us_last.get(first, 10**6) < 20_000 or first in listed
+        return len(rest) == 1 and pools.us_first.get(first, 0) / pools.us_last.get(rest[0], 10**6) > 2000
+
+    listed = {*pools.listed.first, *pools.listed.last}
+    names = (row["name"] for row in read_list(data, "public_figures"))
+    return sorted({name_key(name) for name in names if not is_commonplace(name)} - {""})
+
+
+def _whole(values: torch.Tensor, scale: int, kind: type[np.integer]) -> np.ndarray:
+    limit = np.iinfo(kind).max
+    return (values * scale).round().double().clamp(-limit, limit).numpy().astype(kind)

@@ -1,0 +1,5 @@
+"""Names of people, places and organisations, from the models that fit a record's language."""
+
+from scrubline.detectors.names.finder import NameFinder, NameResult
+
+__all__ = ["NameFinder", "NameResult"]

@@ -1,0 +1,112 @@
+"""Languages and scripts: reading a record's language field, and measuring which scripts a text is in."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+# Each entry: the shortest ISO 639 code, the usual script (ISO 15924), then other codes and names.
+_LANGUAGES = """
+en Latn eng english; hi Deva hin hindi hinglish हिन्दी हिंदी; af Latn afr afrikaans; am Ethi amh amharic;
+ar Arab ara arb arabic; as Beng asm assamese; az Latn aze azj azerbaijani; be Cyrl bel belarusian;
+bg Cyrl bul bulgarian; bn Beng ben bengali bangla; bs Latn bos bosnian; ca Latn cat catalan; cs Latn ces cze czech;
+cy Latn cym wel welsh; da Latn dan danish; de Latn deu ger german deutsch; el Grek ell gre greek;
+es Latn spa spanish español; et Latn est ekk estonian; eu Latn eus baq basque; fa Arab fas per pes persian farsi;
+fi Latn fin finnish; fr Latn fra fre french français; ga Latn gle irish; gl Latn glg galician; gu Gujr guj gujarati;
+ha Latn hau hausa; he Hebr heb iw hebrew; hr Latn hrv croatian; hu Latn hun hungarian; hy Armn hye arm armenian;
+id Latn ind indonesian; is Latn isl ice icelandic; it Latn ita italian italiano; ja Jpan jpn japanese;
+ka Geor kat geo georgian; kk Cyrl kaz kazakh; km Khmr khm khmer; kn Knda kan kannada; ko Hang kor korean;
+lt Latn lit lithuanian; lv Latn lav lvs latvian; mk Cyrl mkd mac macedonian; ml Mlym mal malayalam;
+mr Deva mar marathi; ms Latn msa may zsm malay; my Mymr mya bur burmese; ne Deva nep npi nepali;
+nl Latn nld dut dutch nederlands; no Latn nor nb nob nn nno norwegian; or Orya ori ory odia oriya;
+pa Guru pan punjabi; pl Latn pol polish polski; pt Latn por portuguese português; ro Latn ron rum romanian;
+ru Cyrl rus russian; sa Deva san sanskrit; si Sinh sin sinhala; sk Latn slk slo slovak; sl Latn slv slovenian slovene;
+sq Latn sqi alb albanian; sr Cyrl srp serbian; sv Latn swe swedish; sw Latn swa swh swahili; ta Taml tam tamil;
+te Telu tel telugu; th Thai tha thai; tl Latn tgl fil tagalog filipino; tr Latn tur turkish; uk Cyrl ukr ukrainian;
+ur Arab urd urdu; uz Latn uzb uzn uzbek; vi Latn vie vietnamese; yo Latn yor yoruba;
+zh Hani zho chi cmn chinese mandarin; zu Latn zul zulu
+"""
+_ENTRIES = [entry.split() for entry in _LANGUAGES.split(";")]
+_CODE_OF = {name: code for code, _, *names in _ENTRIES for name in (code, *names)}
+_SCRIPTS_OF = {code: {"Hani", "Kana"} if script == "Jpan" else {script} for code, script, *_ in _ENTRIES}
+
+# Values of a language field that name no human language. Corpora of source code put theirs in the same field.
+_NO_LANGUAGE = frozenset(
+    """und unk unknown undetermined none null nan n mul multi multilingual mixed zxx xx auto other code text
+    assembly bash c c# c++ cpp csharp css dart dockerfile elixir go golang haskell html java javascript js json julia
+    jupyter kotlin lua makefile markdown matlab perl php powershell py python r ruby rust scala shell sql swift tex
+    typescript xml yaml""".split()
+)
+
+# The first word of a letter's Unicode name, and its script.
+_SCRIPT_NAMED = {
+    "LATIN": "Latn", "DEVANAGARI": "Deva", "ARABIC": "Arab", "ARMENIAN": "Armn", "BENGALI": "Beng", "CJK": "Hani",
+    "IDEOGRAPHIC": "Hani", "CYRILLIC": "Cyrl", "ETHIOPIC": "Ethi", "GEORGIAN": "Geor", "GREEK": "Grek",
+    "GUJARATI": "Gujr", "GURMUKHI": "Guru", "HANGUL": "Hang", "HEBREW": "Hebr", "HIRAGANA": "Kana", "KANNADA": "Knda",
+    "KATAKANA": "Kana", "KHMER": "Khmr", "MALAYALAM": "Mlym", "MYANMAR": "Mymr", "ORIYA": "Orya", "SINHALA": "Sinh",
+    "TAMIL": "Taml", "TELUGU": "Telu", "THAI": "Thai",
+}  # fmt: skip
+_NO_SCRIPT = ("COMBINING", "MODIFIER", "VARIATION")
+_OTHER_SCRIPT = "Zzzz"
+_LETTERS_WORTH = {"Hani": 3, "Hang": 2, "Kana": 2}  # one such character says as much as several letters
+_ASCII = bytes(range(128))
+_NOT_ASCII_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).isalpha())
+# A Greek letter on its own is a symbol, as in "5 μg" or "α-blocker".
+_LONE_GREEK = re.compile(r"[µ\u0370-\u03ff](?<![\u0370-\u03ff].)(?![\u0370-\u03ff])")
+
+
+class Coverage(NamedTuple):
+    """What a model declares that it reads. None means any."""
+
+    languages: frozenset[str] | None
+    scripts: frozenset[str] | None
+
+    @classmethod
+    def of(cls, languages: Iterable[str]) -> "Coverage":
+        """From a model's own list of languages. One that says only "multilingual" is taken at its word."""
+        codes = frozenset(code for code in map(language_code, languages) if code)
+        if not codes:
+            return cls(None, None)
+        return cls(codes, frozenset().union(*(_SCRIPTS_OF.get(code, ()) for code in codes)) or None)
+
+    def has_language(self, code: str | None) -> bool:
+        return code is None or self.languages is None or code in self.languages
+
+    def has_script(self, script: str) -> bool:
+        return self.scripts is None or script in self.scripts
+
+
+@lru_cache(maxsize=1024)
+def language_code(field: str) -> str | None:
+    """`en` for en, eng, en-GB, eng_Latn or English. None where the field names no human language.
+
+    A value that is not recognised stays a language, which no model has unless it declares the same.
+    """
+    first, *rest = re.split(r"[-_\s(),./;]+", field.strip().lower().removeprefix("__label__"))
+    if not first or first in _NO_LANGUAGE:
+        return None
+    return next((_CODE_OF[word] for word in (first, *(w for w in rest if len(w) > 4)) if word in _CODE_OF), first)
+
+
+def text_by_script(text: str) -> dict[str, int]:
+    """How much of the text is in each script, in letters."""
+    data = text.encode("utf-8", "ignore")
+    amounts = {"Latn": len(data.translate(None, _NOT_ASCII_LETTERS))}
+    if not data.isascii():
+        rest = Counter(data.translate(None, _ASCII).decode())
+        if any(_script_of(character) == "Grek" for character in rest):
+            rest.subtract(_LONE_GREEK.findall(text))
+        for character, count in rest.items():
+            script = _script_of(character)
+            amounts[script] = amounts.get(script, 0) + count * _LETTERS_WORTH.get(script, 1)
+    return {script: amount for script, amount in amounts.items() if script and amount}
+
+
+@lru_cache(maxsize=1 << 14)
+def _script_of(character: str) -> str:
+    if unicodedata.category(character)[0] not in "LM":
+        return ""
+    name = unicodedata.name(unicodedata.normalize("NFKC", character)[0], "").replace("-", " ").partition(" ")[0]
+    return "" if name in _NO_SCRIPT else _SCRIPT_NAMED.get(name, _OTHER_SCRIPT)

@@ -1,0 +1,112 @@
+"""From the names in `text.models` to models: found or fetched before a run, and loaded once a process."""
+
+import logging
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from scrubline.errors import UsageError
+from scrubline.models import hf_model, spacy_model
+from scrubline.models.info import ModelInfo, Resolved, models_folder, sha256_of
+from scrubline.models.languages import Coverage
+from scrubline.models.runtime import runtime
+from scrubline.models.tagger import network, tagger
+from scrubline.models.text_model import TextModel
+from scrubline.policy import Policy
+
+BUILTIN, AUTO = "builtin", "spacy:auto"
+NO_SPACY = (
+    "spacy:auto found no English spaCy pipeline, so this policy finds fewer names and quasi-identifiers than it "
+    "should. Install one with: python -m spacy download en_core_web_lg"
+)
+_MODEL = re.compile(r"(spacy|hf):(\w[\w.-]*(?:/\w[\w.-]*)?)", re.ASCII)
+
+
+class Located(NamedTuple):
+    files: list[Path]
+    coverage: Coverage
+
+
+def resolve_text_models(policy: Policy) -> Resolved:
+    names = pinned(policy.text.models)
+    resolved = Resolved([ModelInfo(name, _sha256_of(*locate(name).files)) for name in names])
+    if AUTO in policy.text.models:
+        resolved.settings["text.models"] = names
+        if not _auto():
+            resolved.warnings.append(NO_SPACY)
+    return resolved
+
+
+def load_text_models(policy: Policy) -> list[TextModel]:
+    if AUTO in policy.text.models and not _auto():
+        _warn_once(NO_SPACY)
+    return [_load(name, models_folder(), runtime.gpu) for name in pinned(policy.text.models)]
+
+
+def pinned(names: list[str]) -> list[str]:
+    """With the choice of `spacy:auto` in its place, and each model once."""
+    chosen = (_auto() if name == AUTO else name for name in names)
+    return list(dict.fromkeys(name for name in chosen if name))
+
+
+def locate(model: str) -> Located:
+    if model == BUILTIN:
+        return Located([network.WEIGHTS], tagger.COVERAGE)
+    kind, name = _parse(model)
+    source, folder = spacy_model if kind == "spacy" else hf_model, _folder(kind, name)
+    return Located(source.files_of(folder), source.coverage_of(folder))
+
+
+def _parse(model: str) -> tuple[str, str]:
+    if not (match := _MODEL.fullmatch(model)):
+        raise UsageError(
+            "text.models: each entry is builtin, spacy:auto, spacy:NAME or hf:NAME. NAME is not a path: "
+            "put a model of your own in the folder that SCRUBLINE_MODELS names"
+        )
+    return match[1], match[2]
+
+
+def _folder(kind: str, name: str) -> Path:
+    if kind == "hf":
+        hf_model.check_libraries(name)
+    folder = _find(kind, name, models_folder(), runtime.offline)
+    if folder is None:
+        hub = "fetching is off" if runtime.offline else "could not be fetched from the hub"
+        install = f"install it with `python -m spacy download {name}`, or " if kind == "spacy" else ""
+        raise UsageError(
+            f"text.models: {kind}:{name} is not on this machine and {hub}: {install}"
+            f"put its files in $SCRUBLINE_MODELS/{name}"
+        )
+    if kind == "hf":
+        hf_model.check_kind(name, folder)
+    return folder
+
+
+def _auto() -> str | None:
+    local = next((name for name in spacy_model.LARGEST_FIRST if spacy_model.find_local(name)), None)
+    name = local or spacy_model.LARGEST_FIRST[-1]
+    return f"spacy:{name}" if _find("spacy", name, models_folder(), runtime.offline) else None
+
+
+@cache
+def _find(kind: str, name: str, *settings: object) -> Path | None:
+    """Cached, so that the hub is tried once. `settings` are what else the answer depends on."""
+    return spacy_model.find(name) if kind == "spacy" else hf_model.find(name)
+
+
+@cache
+def _load(model: str, *settings: object) -> TextModel:
+    if model == BUILTIN:
+        return tagger.Tagger(network.load_network())
+    kind, name = _parse(model)
+    folder = _folder(kind, name)
+    return spacy_model.SpacyModel(name, folder) if kind == "spacy" else hf_model.HfModel(name, folder)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("scrubline").warning(message)
+
+
+_sha256_of = cache(sha256_of)
