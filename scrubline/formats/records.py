@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 @dataclass(frozen=True, slots=True)
 class Format:
     kind: str  # "jsonl", "parquet", "csv", "text", "image", "dicom", "tar", ... or "unknown"
-    compression: str | None = None
+    compression: str | None = None  # "gz", "zst", "bz2" or "xz"
+    detail: str | None = field(default=None, compare=False)  # what an unknown type looks like, such as "audio"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,6 +19,7 @@ class Origin:
     member: str  # the path inside the source, through any nested archives; "" for the source itself
     format: Format
     shape: Any = None  # what rebuilding it takes: a schema, a dialect, a suffix
+    notes: tuple[str, ...] = ()  # fixed phrases for the summary, such as what was left out as not being data
 
 
 @dataclass(slots=True)
@@ -35,6 +37,7 @@ class Document:
     data: bytes
     kind: str
     fields: dict[str, Any] = field(default_factory=dict)  # what its container says of it, such as a WARC's URL
+    encoding: str | None = None  # the one that its container declares
 
 
 @dataclass(slots=True)

@@ -1,0 +1,71 @@
+"""Works out a table's separator from its first lines."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from scrubline.formats.header import looks_like_names
+
+_SEPARATORS = "\t;|,"  # in a tie the earlier wins: commas are the likeliest to stand inside cells
+_SAMPLE_ROWS = 200
+
+csv.field_size_limit(2**31 - 1)  # limits.record_bytes is the limit that holds
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    separator: str = ","
+    padded: bool = False  # a space follows each separator
+
+
+def dialect_of(text: str) -> Dialect:
+    """The separator that cuts the most rows into the same number of cells."""
+    samples = {separator: _rows(text, separator) for separator in _SEPARATORS if separator in text}
+    best = max(samples, key=lambda separator: _evenness(samples[separator]), default=",")
+    rows = samples.get(best, [])
+    if not _evenness(rows):
+        # One column: a separator that the text lacks keeps "Doe, Jane" in one cell.
+        return Dialect(next((s for s in ",;\t|" if all(len(row) == 1 for row in samples.get(s, []))), ","))
+    later_cells = [cell for row in rows if len(row) == _usual_width(rows) for cell in row[1:] if cell]
+    padded = sum(cell.startswith(" ") for cell in later_cells) * 2 > len(later_cells)
+    if padded and best == "," and len(rows[0]) == 1 and _usual_width(rows) == 2 and len(rows[0][0].split()) == 1:
+        return Dialect("\t")  # "name" above "Doe, Jane"
+    return Dialect(best, padded)
+
+
+def is_plainly_a_table(text: str, cut: bool) -> bool:
+    """For a file whose name does not say so. Prose, logs and verse must never pass."""
+    first = text.lstrip("\n").partition("\n")[0]
+    for separator in _SEPARATORS:
+        if separator not in first or not looks_like_names(header := _rows(first, separator)[0]):
+            continue
+        if any(not cell or cell[0] == " " or cell[-1] in ".:!" or len(cell.split()) > 4 for cell in header):
+            continue
+        rows = _rows(text, separator)[: -1 if cut else None]
+        if len(rows) >= 3 and all(len(row) == len(header) > 1 for row in rows):
+            return True
+    return False
+
+
+def _rows(text: str, separator: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator)
+    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), _SAMPLE_ROWS))
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _evenness(rows: list[list[str]]) -> float:
+    cut = [row for row in rows if len(row) > 1]
+    if not cut or (len(rows[0]) == 1 and len(cut) * 2 < len(rows) and len(cut) < 2 + len(rows) // 3 and len(rows) > 12):
+        return 0
+    if len(rows[0]) == 1 and len(cut) == 1:
+        return 0
+    width = _usual_width(cut)
+    # Quotes left inside cells show that the separator beside them was missed.
+    stray_quotes = sum(any(cell.endswith('"') for cell in row) for row in cut)
+    return len(cut) + sum(len(row) == width for row in cut) - stray_quotes / 2

@@ -1,0 +1,127 @@
+"""Finds a table's header among its first rows, and names every cell of the rows below."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+SAMPLE_ROWS = 60
+TITLES_LEFT_OUT = "title lines above a table's header were left out"
+NO_HEADER = "a table has no header row: its columns are called column_1, column_2 and so on"
+_MOST_TITLES = 12
+_VALUE = re.compile(r"[-+($€£]?\d[\d\s.,:/()+TZ%-]*|\S+@\S+\.\w+|https?://\S+|[A-Z]{1,4}-?\d{4,}")
+_YEAR = re.compile(r"(19|20)\d\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    names: tuple[str, ...]
+    titles: int = 0  # how many rows lie above it
+    present: bool = True  # or else the names are made up
+
+    @property
+    def rows(self) -> int:
+        """How many rows come before the data."""
+        return self.titles + self.present
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (TITLES_LEFT_OUT,) * bool(self.titles) + (NO_HEADER,) * (not self.present)
+
+    def name_cells(self, cells: Sequence[Any], missing: Any = "") -> dict[str, Any]:
+        """A short row is filled up, and the cells that a long one has beyond the header get names of their own."""
+        width = len(self.names)
+        if len(cells) == width:
+            return dict(zip(self.names, cells, strict=True))
+        cells = [*cells[: max(width, _extent(cells))], *[missing] * (width - len(cells))]
+        return dict(zip(unique([*self.names, *[""] * (len(cells) - width)]), cells, strict=True))
+
+
+def unique(names: Iterable[str]) -> list[str]:
+    """An empty name becomes `column_3`, a repeated one `name_2`."""
+    wanted = [name or f"column_{number}" for number, name in enumerate(names, 1)]
+    taken, result, uses = set(wanted), [], Counter[str]()
+    for name in wanted:
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name}_{uses[name]}" in taken:
+                uses[name] += 1
+            name = f"{name}_{uses[name]}"
+            taken.add(name)
+        result.append(name)
+    return result
+
+
+def is_blank(cells: Sequence[Any]) -> bool:
+    return not any(map(_text, cells))
+
+
+def looks_like_names(cells: Sequence[str]) -> bool:
+    return not any(_is_value(cell) for cell in cells)
+
+
+def find_header(sample: Sequence[Sequence[Any]]) -> Header:
+    """From the first rows that are not blank."""
+    rows = [[_text(cell) for cell in row] for row in sample]
+    if not rows:
+        return Header(())
+    extents = Counter(extent for row in rows if (extent := _extent(row)) > 1)
+    width = max(extents, key=lambda extent: (extents[extent], extent), default=1)
+    titles = next((at for at in range(min(len(rows), _MOST_TITLES + 1)) if not _is_title(rows, at, width)), 0)
+    for at in (titles, 0):
+        if not _is_data(rows[at], rows[at + 1 :]):
+            return Header(tuple(unique(rows[at][: _extent(rows[at])])), at)
+    return Header(tuple(unique([""] * width)), present=False)
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else str(cell).strip()
+
+
+def _extent(cells: Sequence[Any]) -> int:
+    return next((at + 1 for at in reversed(range(len(cells))) if _text(cells[at])), 0)
+
+
+def _is_value(cell: str) -> bool:
+    return len(cell) > 200 or bool(_VALUE.fullmatch(cell))
+
+
+def _is_title(rows: list[list[str]], at: int, width: int) -> bool:
+    row = rows[at]
+    filled = sum(map(bool, row))
+    if width == 1 or at == len(rows) - 1:
+        return False
+    if filled == 1 and (row[0] or width > 2):
+        return True
+    if row[0].startswith("#") and _extent(row) < width:
+        return True
+    # "Exported,2024-03-01" is a title only if a fuller row below it is clearly the header.
+    below = range(at + 1, min(len(rows), _MOST_TITLES + 1))
+    full = next((other for other in below if sum(map(bool, rows[other])) >= width), None)
+    if filled >= width or full is None or not looks_like_names(rows[full]):
+        return False
+    return _extent(row) * 2 <= width or any(_over_values(rows[full], rows[full + 1 :]))
+
+
+def _columns(row: list[str], below: list[list[str]]) -> list[list[str]]:
+    return [[other[at] for other in below if at < len(other) and other[at]] for at in range(len(row))]
+
+
+def _over_values(row: list[str], below: list[list[str]]) -> list[str]:
+    """The row's cells that stand above columns of numbers, dates or addresses."""
+    pairs = zip(row, _columns(row, below), strict=True)
+    return [cell for cell, column in pairs if cell and sum(map(_is_value, column)) * 2 > len(column)]
+
+
+def _is_data(row: list[str], below: list[list[str]]) -> bool:
+    below = [other for other in below if other != row]  # files that were joined repeat their header
+    if not below:
+        return all(map(_is_value, filter(None, row)))
+    typed = _over_values(row, below)
+    if typed:
+        numbered = row == [str(number) for number in range(len(row))] and len(row) > 1
+        years = all(map(_YEAR.fullmatch, typed)) and not any(map(_YEAR.fullmatch, below[0]))
+        return all(map(_is_value, typed)) and not numbered and not years
+    repeated = sum(cell in column for cell, column in zip(row, _columns(row, below), strict=True))
+    return repeated * 2 >= len(row)

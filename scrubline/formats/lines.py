@@ -1,0 +1,59 @@
+"""The lines of a text source, each read within the limit on a record's size."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from scrubline.formats.encoding import decode, encoding_of, is_wide
+from scrubline.formats.source import Source
+from scrubline.formats.streams import CHUNK, chunks_of, stream_of
+
+END = sys.maxsize  # where a source's last span stops
+
+
+class Lines:
+    """Yields each line's bytes, or None for one that is too long. `offset` is where the next one starts."""
+
+    def __init__(self, source: Source) -> None:
+        head = source.head(CHUNK)
+        self.encoding = encoding_of(head)
+        self.head = decode(head, self.encoding)
+        self.offset = 0
+        self._source = source
+        self._limit = int(source.limits.record_bytes)
+        self._scale = 1.0
+        self.stream = source.open()
+        old_mac = "\r" in self.head and self.head.count("\r") > 2 * self.head.count("\n")
+        self.transcoded = is_wide(self.encoding) or old_mac
+        if self.transcoded:
+            self._scale = len(head) / max(len(self.head.encode()), 1)
+            self.stream = stream_of(_as_utf8(self.stream, self.encoding, old_mac))
+            self.encoding = "utf-8"
+
+    def __iter__(self) -> Iterator[bytes | None]:
+        while line := self.stream.readline(self._limit + 2):
+            start, self.offset = self.offset, self.offset + len(line)
+            if len(line) <= self._limit or (line.endswith(b"\n") and len(line.rstrip(b"\r\n")) <= self._limit):
+                yield line if start else line.removeprefix(codecs.BOM_UTF8)
+                continue
+            while not line.endswith(b"\n") and (line := self.stream.readline(CHUNK)):
+                self.offset += len(line)
+            yield None
+
+    def skip_to(self, offset: int) -> None:
+        if self.stream.seekable():
+            self.offset = self.stream.seek(offset)
+        while self.offset < offset and (chunk := self.stream.read(min(CHUNK, offset - self.offset))):
+            self.offset += len(chunk)
+
+    def share(self, size: int) -> int:
+        return self._source.share(size * self._scale)
+
+
+def _as_utf8(stream: BinaryIO, encoding: str, translate_line_ends: bool) -> Iterator[bytes]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate_line_ends)
+    for chunk in chunks_of(stream):
+        yield decoder.decode(chunk).encode()
+    yield decoder.decode(b"", final=True).encode()

@@ -1,0 +1,168 @@
+"""Tar and zip. Members are never written to disk under their own names."""
+
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from scrubline.errors import Withheld
+from scrubline.formats.readers.members import Member, is_clutter, load_member, read_members, sample_key
+from scrubline.formats.records import Record
+from scrubline.formats.source import EXPANDS_TOO_FAR, Source, allowance
+from scrubline.formats.streams import CHUNK, chunks_of
+
+_CUT_OFF = "archive is cut off"
+_LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")
+_ENCRYPTED, _SIZES_FOLLOW, _UTF8_NAME = 0x1, 0x8, 0x800
+
+
+def read_tar(source: Source) -> Iterator[Record]:
+    source.check_depth()
+    return read_members(source, _tar_members(source))
+
+
+class _Entry(tarfile.TarInfo):
+    """tarfile ends quietly at a bad or missing header, so this notes what it passes over."""
+
+    @classmethod
+    def fromtarfile(cls, archive: Any) -> Any:
+        try:
+            entry = super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            problem = type(error).__name__
+            archive.ended = problem == "EOFHeaderError" or (archive.ended and problem != "InvalidHeaderError")
+            archive.damaged |= problem == "InvalidHeaderError"
+            raise
+        archive.ended = False
+        return entry
+
+
+class _Tar(tarfile.TarFile):
+    tarinfo = _Entry
+    ended = damaged = False
+
+
+class _NoReadAhead:
+    """Gives tarfile what has come so far, where a full block would fail on the damage that lies ahead."""
+
+    def __init__(self, stream: Any) -> None:
+        self.read = stream.read1
+
+
+def _tar_members(source: Source) -> Iterator[Member]:
+    stream: Any = _NoReadAhead(source.open())
+    with _Tar.open(fileobj=stream, mode="r|", ignore_zeros=True, encoding="utf-8", bufsize=2**14) as archive:
+        done = 0
+        while entry := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]
+            if entry.isdir() or is_clutter(entry.name):
+                continue
+            member = load_member(source, entry.name, _tar_content(source, archive, entry))
+            end = min(archive.offset, archive.fileobj.tell() + tarfile.BLOCKSIZE)
+            whole = not entry.isreg() or entry.issparse() or end >= entry.offset_data + entry.size
+            member.stored = source.share(end - done) if whole else max(source.size - done * source.ratio, 1)
+            done = end
+            yield member
+            if not whole:
+                return
+        if archive.damaged or not archive.ended:
+            raise Withheld("part of the archive is damaged" if archive.damaged else _CUT_OFF)
+
+
+def _tar_content(source: Source, archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Iterator[bytes]:
+    if not entry.isreg():
+        raise Withheld("a link or device in an archive")
+    chunks = chunks_of(archive.extractfile(entry))
+    try:
+        yield from source.tree.metered(chunks) if entry.issparse() else chunks
+    except tarfile.ReadError:
+        raise Withheld(_CUT_OFF) from None
+
+
+def read_zip(source: Source) -> Iterator[Record]:
+    source.check_depth()
+    with source.random_access() as stream:
+        scale = source.size / max(stream.seek(0, 2), 1)
+        try:
+            archive = zipfile.ZipFile(stream)
+        except zipfile.BadZipFile:
+            yield from read_members(source, _salvage(source, stream, scale))
+        else:
+            yield from read_members(source, _zip_members(source, archive))
+
+
+def _zip_members(source: Source, archive: zipfile.ZipFile) -> Iterator[Member]:
+    samples: dict[str, list[zipfile.ZipInfo]] = {}
+    total = 0
+    for entry in archive.infolist():
+        if not entry.filename.endswith(("/", "\\")) and not is_clutter(entry.filename):
+            samples.setdefault(sample_key(entry.filename), []).append(entry)
+            total += entry.compress_size + 100
+    for entries in samples.values():
+        for entry in entries:
+            member = load_member(source, entry.filename, _zip_content(source, archive, entry))
+            member.stored = source.size * (entry.compress_size + 100) / total
+            yield member
+
+
+def _zip_content(source: Source, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    if entry.flag_bits & _ENCRYPTED:
+        raise Withheld("encrypted archive member")
+    if entry.external_attr >> 28 == 0o12:
+        raise Withheld("a link or device in an archive")
+    if entry.file_size > min(allowance(entry.compress_size, source.limits), source.tree.allowance):
+        raise Withheld(EXPANDS_TOO_FAR)
+    try:
+        with archive.open(entry) as stream:
+            yield from source.tree.metered(chunks_of(stream))
+    except NotImplementedError:
+        raise Withheld("zip compression method not supported") from None
+
+
+def _salvage(source: Source, stream: BinaryIO, scale: float) -> Iterator[Member]:
+    """A zip's directory is at its end. Without it, the members are found by their own headers."""
+    stream.seek(start := 0)
+    while len(header := stream.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
+        signature, flags, method, checksum, stored, _, name_size, extra_size = _LOCAL_HEADER.unpack(header)
+        unsized = method == zipfile.ZIP_STORED and (flags & _SIZES_FOLLOW or stored == 0xFFFFFFFF)
+        if signature != b"PK\3\4" or flags & _ENCRYPTED or method not in (0, zipfile.ZIP_DEFLATED) or unsized:
+            break
+        name = stream.read(name_size).decode("utf-8" if flags & _UTF8_NAME else "cp437", "replace")
+        stream.seek(extra_size, 1)
+        chunks = _inflate(stream) if method else _slice(stream, stored)
+        member = load_member(source, name, source.tree.metered(_checked(chunks, stream, flags, checksum)))
+        if not isinstance(member.content, Source):
+            break
+        member.stored, start = (stream.tell() - start) * scale, stream.tell()
+        if not name.endswith("/") and not is_clutter(name):
+            yield member
+    raise Withheld(_CUT_OFF)
+
+
+def _inflate(stream: BinaryIO) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    while not inflater.eof and (data := stream.read(4096)):
+        yield inflater.decompress(data)
+    stream.seek(-len(inflater.unused_data), 1)
+
+
+def _slice(stream: BinaryIO, size: int) -> Iterator[bytes]:
+    while data := stream.read(min(size, CHUNK)):
+        size -= len(data)
+        yield data
+
+
+def _checked(chunks: Iterator[bytes], stream: BinaryIO, flags: int, expected: int) -> Iterator[bytes]:
+    checksum = 0
+    for chunk in chunks:
+        checksum = zlib.crc32(chunk, checksum)
+        yield chunk
+    if flags & _SIZES_FOLLOW:  # an optional signature, the checksum, and two sizes of 4 or 8 bytes each
+        start, trailer = stream.tell(), stream.read(28)
+        at = 4 * trailer.startswith(b"PK\7\x08")
+        expected = int.from_bytes(trailer[at : at + 4], "little")
+        stream.seek(start + at + (12 if trailer.startswith(b"PK", at + 12) else 20))
+    if checksum != expected:
+        raise Withheld(_CUT_OFF)
