@@ -4,7 +4,7 @@ import numpy as np
 
 from scrubline.detectors.image.geometry import as_rgb, box_around
 from scrubline.detectors.image.recognition import Line, Word, read_line
-from scrubline.detectors.image.text_regions import Region, find_regions
+from scrubline.detectors.image.text_regions import find_regions
 from scrubline.findings import Box, Finding
 
 __all__ = ["DETECTOR", "Line", "Word", "find_text_boxes", "read_lines"]
@@ -14,27 +14,28 @@ DETECTOR = "ocr@1"
 
 def find_text_boxes(pixels: np.ndarray) -> list[Box]:
     """Every line of text, in any script, with no recognition."""
-    return [box_around(region.corners, pixels.shape) for region in _regions(as_rgb(pixels))]
+    return [finding.box for finding in find_all_text(pixels) if finding.box]
 
 
 def find_all_text(pixels: np.ndarray) -> list[Finding]:
-    regions = _regions(as_rgb(pixels))
-    return [Finding("TEXT", score=r.score, detector=DETECTOR, box=box_around(r.corners, pixels.shape)) for r in regions]
+    return [
+        Finding("TEXT", score=region.score, detector=DETECTOR, box=box_around(region.corners, pixels.shape))
+        for region in find_regions(as_rgb(pixels), gate=False)
+    ]
+
+
+def read_lines(pixels: np.ndarray, gate: bool = False) -> list[Line]:
+    """In reading order. Whoever covers sensitive text must also cover each line's `unread` boxes.
+
+    `gate` makes photos several times faster, and may miss faint small text in them.
+    """
+    pixels = as_rgb(pixels)
+    lines = [read_line(pixels, region) for region in find_regions(pixels, gate)]
+    return [line for row in rows_of(lines) for line in row]
 
 
 def unread_findings(lines: list[Line]) -> list[Finding]:
     return [Finding("TEXT", detector=DETECTOR, box=box) for line in lines for box in line.unread]
-
-
-def read_lines(pixels: np.ndarray, gate: bool = False) -> list[Line]:
-    """In reading order. Whoever covers sensitive text must also cover each line's `unread` boxes."""
-    pixels = as_rgb(pixels)
-    return [line for row in rows_of([read_line(pixels, region.corners) for region in _regions(pixels)]) for line in row]
-
-
-def _regions(pixels: np.ndarray) -> list[Region]:
-    side = max(pixels.shape[:2])
-    return find_regions(pixels, min(2, max(side, 960) / side, 2560 / side))
 
 
 def rows_of(lines: list[Line]) -> list[list[Line]]:

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from scrubline.detectors.image.geometry import box_around, crop, resized, union
+from scrubline.detectors.image.legibility import STEP, unread_spans
+from scrubline.detectors.image.text_regions import Region
 from scrubline.findings import Box
 from scrubline.models.ocr import ORIENTATION, RECOGNITION, alphabet, run_model
 
 _HEIGHT = 48
-_STEP = 8  # pixels of the strip for each column of the model's output
 _MAX_WIDTH = 4800
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 
@@ -45,29 +46,38 @@ class _Reading(NamedTuple):
     text: str
     places: np.ndarray  # of each character, from 0 to 1 along the line
     scores: np.ndarray
+    unread: list[tuple[float, float]]
     corners: np.ndarray
 
     @property
     def score(self) -> float:
         return float(self.scores.mean()) if self.text.strip() else 0.0
 
+    @property
+    def quality(self) -> float:
+        return self.score - sum(right - left for left, right in self.unread)
 
-def read_line(pixels: np.ndarray, corners: np.ndarray) -> Line:
-    strip = _straightened(pixels, corners)
-    ways = [(strip, corners), (strip[::-1, ::-1], np.roll(corners, 2, axis=0))]
-    if _looks_upside_down(strip):
+
+def read_line(pixels: np.ndarray, region: Region) -> Line:
+    strip = _straightened(pixels, region.corners)
+    ways = [(strip, region.corners), (strip[::-1, ::-1], np.roll(region.corners, 2, axis=0))]
+    upside_down = _chance_upside_down(strip)
+    if upside_down > 0.9:
         ways.reverse()
     reading = _read(*ways[0])
-    if reading.score < 0.85:
-        reading = max(reading, _read(*ways[1]), key=lambda r: r.scores.sum())
-    box = box_around(corners, pixels.shape)
-    unread = [box] if reading.score < 0.8 else []
-    return Line(reading.text, box, reading.score, _words(reading, pixels.shape), unread, reading.corners)
+    if upside_down > 0.2 and reading.quality < 0.95:
+        reading = max(reading, _read(*ways[1]), key=lambda one: one.quality)
+    box = box_around(region.corners, pixels.shape)
+    unread = [box if span == (0, 1) else _part_box(reading.corners, *span, pixels.shape) for span in reading.unread]
+    # With nothing read, only the detector says that this is writing, and not a grille or a single emblem.
+    is_writing = region.score >= 0.75 and strip.shape[1] >= 1.5 * _HEIGHT and region.height >= 8
+    words = _words(reading, pixels.shape)
+    return Line(reading.text, box, reading.score, words, unread if is_writing else [], reading.corners)
 
 
 def _straightened(pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
     length, height = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
-    width = int(np.clip(round(_HEIGHT * length / height / _STEP) * _STEP, 2 * _STEP, _MAX_WIDTH))
+    width = int(np.clip(round(_HEIGHT * length / height / STEP) * STEP, 2 * STEP, _MAX_WIDTH))
     around = box_around(corners, pixels.shape, margin=2)
     scale = min(1.0, 1.5 * _HEIGHT / height)  # warping alone would alias large letters
     source = ((corners[:3] - around[:2]) * scale).astype(np.float32)
@@ -76,10 +86,10 @@ def _straightened(pixels: np.ndarray, corners: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(part, warp, (width, _HEIGHT), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _looks_upside_down(strip: np.ndarray) -> bool:
+def _chance_upside_down(strip: np.ndarray) -> float:
     start = np.full((_HEIGHT, 192, 3), 128, np.uint8)
     start[:, : strip.shape[1]] = strip[:, :192]
-    return bool(run_model(ORIENTATION, start)[1] > 0.9)
+    return float(run_model(ORIENTATION, start)[1])
 
 
 def _read(strip: np.ndarray, corners: np.ndarray) -> _Reading:
@@ -88,7 +98,8 @@ def _read(strip: np.ndarray, corners: np.ndarray) -> _Reading:
     columns = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
     letters = alphabet()
     text = "".join(letters[index][0] for index in best[columns])
-    return _Reading(text, (columns + 0.5) / len(best), chances[columns, best[columns]], corners)
+    scores = chances[columns, best[columns]]
+    return _Reading(text, (columns + 0.5) / len(best), scores, unread_spans(strip, text, columns, scores), corners)
 
 
 def _words(reading: _Reading, shape: tuple[int, ...]) -> list[Word]:

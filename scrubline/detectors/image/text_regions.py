@@ -1,14 +1,19 @@
 """Where the lines of text are, by differentiable binarisation (Liao et al., 2020)."""
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from scrubline.detectors.image.geometry import crop, padded_to, resized, tiles
+from scrubline.detectors.image.geometry import box_around, crop, padded_to, resized, share_inside, tiles
+from scrubline.detectors.image.text_gate import GATE_SCALE, is_graphic, windows_with_text
+from scrubline.findings import Box
 from scrubline.models.ocr import DETECTION, run_model
 
 _TILE, _OVERLAP = 1280, 64
+_MAX_PIXELS = 5e6  # an A4 page at 225 dots an inch
+_LARGE = 40  # the height of a line that the coarse look sees well enough
 _INK = 0.3  # the probability from which a pixel belongs to the core of a line
 _MIN_SCORE = 0.5
 _GROWTH = 1.6  # the model marks a shrunken core of each line
@@ -18,12 +23,56 @@ class Region(NamedTuple):
     corners: np.ndarray  # four x, y points, clockwise, the first edge along the line
     score: float
 
+    @property
+    def height(self) -> float:
+        return float(np.linalg.norm(self.corners[3] - self.corners[0]))
 
-def find_regions(pixels: np.ndarray, scale: float) -> list[Region]:
-    """Looks at RGB pixels at `scale` times their size."""
-    chance = text_probability(resized(pixels, scale))
-    back = np.array([pixels.shape[1] / chance.shape[1], pixels.shape[0] / chance.shape[0]], np.float32)
-    return [Region(region.corners * back, region.score) for region in regions_in(chance)]
+
+def find_regions(pixels: np.ndarray, gate: bool) -> list[Region]:
+    """In RGB pixels. With `gate`, a photo gets a coarse look, and a fine one only where that suggests text."""
+    side, area = max(pixels.shape[:2]), pixels.shape[0] * pixels.shape[1]
+    gate = gate and not is_graphic(pixels)
+    scale = min(float(np.clip((512 if gate else 960) / side, 1, 2)), math.sqrt(_MAX_PIXELS / area))
+    fine = resized(pixels, scale)
+    coarse = text_probability(resized(fine, GATE_SCALE if gate else 0.25))
+    rough = _regions_in(coarse, fine.shape)
+    large = [region for region in rough if region.height >= (_LARGE if gate else 2 * _LARGE) and region.score >= 0.8]
+    if gate:
+        chance = _probability_within(fine, windows_with_text(fine, coarse, [region.corners for region in large]))
+    else:
+        chance = text_probability(fine)
+    regions = _regions_in(chance, fine.shape)
+    regions += [region for region in rough if region.score >= 0.7 and _is_missed(region, regions, fine.shape)]
+    back = np.divide(pixels.shape[1::-1], fine.shape[1::-1], dtype=np.float32)
+    return [Region(region.corners * back, region.score) for region in regions]
+
+
+def _probability_within(pixels: np.ndarray, windows: list[Box]) -> np.ndarray:
+    if sum(window.w * window.h for window in windows) > 0.6 * pixels.shape[0] * pixels.shape[1]:
+        return text_probability(pixels)
+    chance = np.zeros(pixels.shape[:2], np.float32)
+    for window in windows:
+        seen = text_probability(crop(pixels, window))
+        while (wider := _widened(window, seen, pixels.shape)) != window:
+            window, seen = wider, text_probability(crop(pixels, wider))
+        np.maximum(crop(chance, window), seen, out=crop(chance, window))
+    return chance
+
+
+def _widened(window: Box, chance: np.ndarray, shape: tuple[int, ...]) -> Box:
+    """A hint may be only a part of a line, so a window grows on each side that text runs up to."""
+    left, top, right, bottom = (
+        edge.max() > _INK for edge in (chance[:, :10], chance[:4], chance[:, -10:], chance[-4:])
+    )
+    across, down = max(window.w, 128), max(window.h // 2, 32)
+    start = window.x - across * left, window.y - down * top
+    end = window.x + window.w + across * right, window.y + window.h + down * bottom
+    return box_around(np.array([start, end]), shape)
+
+
+def _is_missed(region: Region, others: list[Region], shape: tuple[int, ...]) -> bool:
+    box = box_around(region.corners, shape)
+    return sum(share_inside(box, box_around(other.corners, shape)) for other in others) < 0.3
 
 
 def text_probability(pixels: np.ndarray) -> np.ndarray:
@@ -37,16 +86,17 @@ def text_probability(pixels: np.ndarray) -> np.ndarray:
     return chance
 
 
-def regions_in(chance: np.ndarray) -> list[Region]:
+def _regions_in(chance: np.ndarray, shape: tuple[int, ...]) -> list[Region]:
+    """With corners in a picture of `shape`."""
+    back = np.divide(shape[1::-1], chance.shape[1::-1], dtype=np.float32)
     cores = cv2.dilate((chance > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
     regions = []
     for outline in cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         centre, (width, height), angle = cv2.minAreaRect(outline)
         if min(width, height) >= 2 and (score := _mean_inside(chance, outline)) >= _MIN_SCORE:
             growth = _GROWTH * width * height / (width + height)
-            regions.append(
-                Region(_along_line(cv2.boxPoints((centre, (width + growth, height + growth), angle))), score)
-            )
+            corners = cv2.boxPoints((centre, (width + growth, height + growth), angle))
+            regions.append(Region(_along_line(corners) * back, score))
     return regions
 
 
