@@ -21,6 +21,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder, glob or fsspec URL")
+    parser.add_argument("--include", action="append", default=[], metavar="GLOB", help="take only files that match")
+    parser.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="pass over files that match")
+
+
 def add_key(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--key-file", metavar="FILE", help="default: the key in your config folder")
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from scrubline.errors import UsageError
 from scrubline.policy.base import LocalFile
+from scrubline.policy.labels import check_labels
 from scrubline.policy.model import Policy
 from scrubline.policy.walk import keys_at, map_marked
 
@@ -56,7 +57,8 @@ def parse_yaml(source: str | bytes, what: str) -> Any:
 
 def load_policy(source: str | os.PathLike[str] = "standard", settings: Mapping[str, Any] | None = None) -> Policy:
     """`settings` maps dotted keys to values, as `--set` does."""
-    data = _read(os.fspath(source), Path.cwd(), ())
+    chain: list[Path] = []
+    data = _read(os.fspath(source), Path.cwd(), chain)
     for key, value in (settings or {}).items():
         data = _set(data, key.split("."), value, key)
     data = _anchored(data, Path.cwd())
@@ -64,31 +66,36 @@ def load_policy(source: str | os.PathLike[str] = "standard", settings: Mapping[s
         policy = Policy.model_validate(data)
     except ValidationError as error:
         raise UsageError(_explain(error)) from None
+    check_labels(policy)
+    policy.texts.extend(path.read_bytes() for path in chain if path.parent != _PRESET_FOLDER)
 
-    def attach(path: str | None) -> None:
-        try:
-            if path is not None:
-                policy.files[path] = Path(path).read_bytes()
-        except OSError as error:
-            raise UsageError(f"the policy names {path}, which cannot be read: {error.strerror}") from None
+    def attach(path: str | list[str] | None) -> None:
+        for each in filter(None, path if isinstance(path, list) else [path]):
+            try:
+                policy.files[each] = Path(each).read_bytes()
+            except OSError as error:
+                raise UsageError(f"the policy names {each}, which cannot be read: {error.strerror}") from None
 
-    map_marked(policy.model_dump(), Policy, (LocalFile,), lambda v: [attach(p) for p in (v if type(v) is list else [v])])
+    map_marked(policy.model_dump(), Policy, (LocalFile,), attach)
     return policy
 
 
-def _read(source: str, folder: Path, chain: tuple[Path, ...]) -> dict[str, Any]:
+def _read(source: str, folder: Path, chain: list[Path]) -> dict[str, Any]:
     path = _PRESET_FOLDER / f"{source}.yaml" if source in PRESETS else (folder / Path(source).expanduser()).resolve()
     if path in chain:
         raise UsageError(f"policy {source} extends itself")
+    chain.append(path)
     if not path.is_file():
-        raise UsageError(f"{source} is neither a policy file nor a preset ({', '.join(PRESETS)}){_hint(source, PRESETS)}")
+        raise UsageError(
+            f"{source} is neither a policy file nor a preset ({', '.join(PRESETS)}){_hint(source, PRESETS)}"
+        )
     data = parse_yaml(path.read_bytes(), f"policy {source}") or {}
     if not isinstance(data, dict):
         raise UsageError(f"policy {source} must be a mapping of keys to values")
     parent = data.pop("extends", None if source in PRESETS else "standard")
     data = _anchored(data, path.parent)
     if parent is not None:
-        data = _merged(_read(str(parent), path.parent, (*chain, path)), data)
+        data = _merged(_read(str(parent), path.parent, chain), data)
     return {**data, "extends": source} if source in PRESETS else data
 
 

@@ -38,6 +38,12 @@ class Policy(Section):
     limits: Limits = Limits()
 
     _files: dict[str, bytes] = PrivateAttr(default_factory=dict)
+    _texts: list[bytes] = PrivateAttr(default_factory=list)
+
+    @property
+    def texts(self) -> list[bytes]:
+        """The user's policy files themselves, so that a run can tell them from its input."""
+        return self._texts
 
     @property
     def files(self) -> dict[str, bytes]:

@@ -43,9 +43,16 @@ class PathTemplate:
         found = self._pattern.fullmatch(name)
         return found.groupdict() if found else None
 
-    def render(self, fields: dict[str, str], stem: str) -> str:
-        """The path without its suffix, from scrubbed fields. `stem` stands for whatever in the file name is no field."""
+    def render(self, fields: dict[str, str], stem: str, *, is_unique: bool) -> str:
+        """The path without its suffix, from scrubbed fields.
+
+        `stem` stands for the file name's wildcard. It is added to any other name unless the fields tell all files
+        apart (`is_unique`), so that no file can take another's place.
+        """
+        safe = {name: re.sub(r"[/\\\0]|^\.|^__", "_", value)[:100] or "_" for name, value in fields.items()}
         *folders, last = self.template.split("/")
-        kept = [re.sub(r"\*+", "", folder).format_map(fields) for folder in folders]
-        named = [fields[token[1:-1]] for token in _TOKEN.findall(last) if token.startswith("{")]
-        return "/".join([*filter(None, kept), "_".join([*named, stem] if stem else named)])
+        kept = [re.sub(r"\*+", "", folder).format_map(safe) for folder in folders]
+        last = re.sub(r"(\.[^.{}]*)+$", "", last)
+        if "*" not in last and ("*" in self.template or not is_unique or safe != fields):
+            last += "_*"
+        return "/".join([*filter(None, kept), re.sub(r"\*+", stem, last).format_map(safe)])

@@ -1,7 +1,7 @@
 """Walks over a policy's data together with its types."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -12,7 +12,7 @@ def _parts(annotation: Any) -> Iterator[Any]:
     origin = get_origin(annotation)
     if origin is Annotated:
         yield from _parts(get_args(annotation)[0])
-    elif origin is None or origin in (list, dict, tuple):
+    elif origin is None or origin in (list, dict, tuple, Literal):
         yield annotation
     else:
         for member in get_args(annotation):
@@ -29,8 +29,12 @@ def element_of(annotation: Any, container: type) -> Any:
     return next((get_args(part)[-1] for part in _parts(annotation) if get_origin(part) is container), None)
 
 
+def _literals(annotation: Any) -> list[Any]:
+    return [value for part in _parts(annotation) if get_origin(part) is Literal for value in get_args(part)]
+
+
 def map_marked(data: Any, annotation: Any, marks: tuple[type, ...], change: Callable[[Any], Any]) -> Any:
-    """A copy of `data` with `change` applied to each value whose field carries one of `marks`."""
+    """`data` with `change` applied to each value whose field carries one of `marks`, its own literals aside."""
     if isinstance(data, list):
         return [map_marked(item, element_of(annotation, list), marks, change) for item in data]
     if not isinstance(data, dict):
@@ -39,7 +43,7 @@ def map_marked(data: Any, annotation: Any, marks: tuple[type, ...], change: Call
     for key, value in data.items():
         field = fields.get(key)
         if field and any(item is mark for item in field.metadata for mark in marks):
-            mapped[key] = change(value)
+            mapped[key] = value if value in _literals(field.annotation) else change(value)
         else:
             mapped[key] = map_marked(value, field.annotation if field else element_of(annotation, dict), marks, change)
     return mapped

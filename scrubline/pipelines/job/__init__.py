@@ -1,0 +1,1 @@
+"""A run: list, survey, plan, execute and commit."""

@@ -1,0 +1,131 @@
+"""Rules by field path, as a tree that is walked together with a row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from scrubline.errors import UsageError
+from scrubline.policy.inputs import Fields
+from scrubline.policy.tables import Column, TablePolicy
+
+EACH = "[]"
+
+
+class Treat(Enum):
+    SCRUB = auto()
+    KEEP = auto()
+    DROP = auto()
+    SUBJECT = auto()
+    IDENTIFIER = auto()  # the whole value is one finding
+    DICOM_KEY = auto()
+    FILE = auto()
+    REFERENCE = auto()  # kept, and its entry goes with the one that it refers to
+
+
+@dataclass
+class Rule:
+    treat: Treat | None = None  # None: as the enclosing field
+    path: str = ""
+    target: str = ""  # the DICOM keyword, or the path referred to
+    column: Column | None = None
+    children: dict[str, "Rule"] = field(default_factory=dict)
+
+    def child(self, key: Any) -> "Rule | None":
+        """Spreadsheets change the case and spacing of headers, so neither counts."""
+        return self.children.get(fold(key)) if self.children and isinstance(key, str) else None
+
+    def descendants(self) -> Iterator["Rule"]:
+        for child in self.children.values():
+            yield child
+            yield from child.descendants()
+
+    def having(self, *treats: Treat) -> list["Rule"]:
+        return list({id(rule): rule for rule in self.descendants() if rule.treat in treats}.values())
+
+
+def fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def steps_of(path: str) -> list[str]:
+    """A path goes through lists whether or not it says `[]`."""
+    return [fold(step) for step in path.replace(EACH, "").split(".") if step]
+
+
+def select(value: Any, path: str) -> list[Any]:
+    """The values at a path. A key that itself holds dots is tried first."""
+    if isinstance(value, dict) and path in value:
+        return [value[path]]
+    found = [value]
+    for step in steps_of(path):
+        maps = [each for each in flattened(found) if isinstance(each, dict)]
+        found = [item for each in maps for key, item in each.items() if fold(str(key)) == step]
+    return found
+
+
+def flattened(values: list[Any]) -> Iterator[Any]:
+    for value in values:
+        yield from flattened(value) if isinstance(value, list) else (value,)
+
+
+def first_text(value: Any, path: str) -> str | None:
+    return next((text for item in flattened(select(value, path)) if (text := id_text(item))), None)
+
+
+def id_text(value: Any) -> str:
+    """An ID as it was typed: spreadsheets and data frames turn 12345 into 12345.0."""
+    if value is None or value != value or isinstance(value, dict | list):
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def build_rules(fields: Fields, table: TablePolicy | None = None) -> Rule:
+    """Later rules win: a field that is both kept and a subject becomes the pseudonym."""
+    root = Rule()
+    for path in [*fields.keep, *([fields.id] if fields.id else [])]:
+        _add(root, path, Treat.KEEP)
+    for name, column in table.columns.items() if table else ():
+        _add(root, name, _treat_of(column, bool(table and table.has_target)), column=column)
+    keys = {path: key.as_ for path, key in fields.keys.items()}
+    keys |= {name: column.as_ for name, column in (table.columns.items() if table else ()) if column.as_}
+    for path, target in keys.items():
+        _add(root, path, _treat_of_key(target), target)
+    for path in filter(None, (fields.subject, table.subject if table else None)):
+        _add(root, path, Treat.SUBJECT, "PatientID")
+    dropped = [name for name, column in (table.columns.items() if table else ()) if column.role == "drop"]
+    for path in [*fields.drop, *dropped]:
+        _add(root, path, Treat.DROP)
+    return root
+
+
+def _treat_of(column: Column, has_target: bool) -> Treat:
+    if column.action is not None:
+        return Treat.IDENTIFIER
+    if column.role in ("sensitive", "keep") or column.by_column or (column.role == "quasi" and has_target):
+        return Treat.KEEP
+    return Treat.IDENTIFIER if column.role == "identifier" else Treat.SCRUB
+
+
+def _treat_of_key(target: str) -> Treat:
+    import difflib
+
+    from pydicom.datadict import keyword_dict
+
+    if target == "file":
+        return Treat.FILE
+    if EACH in target:
+        return Treat.REFERENCE
+    if target not in keyword_dict:
+        nearest = difflib.get_close_matches(target, keyword_dict, n=1)
+        hint = f"; did you mean `{nearest[0]}`?" if nearest else ""
+        raise UsageError(f"`as: {target}` is not a DICOM keyword, `file` or a path into a list{hint}")
+    return Treat.SUBJECT if target == "PatientID" else Treat.DICOM_KEY
+
+
+def _add(root: Rule, path: str, treat: Treat, target: str = "", column: Column | None = None) -> None:
+    rule = root
+    for step in steps_of(path):
+        rule = rule.children.setdefault(step, Rule())
+    rule.treat, rule.path, rule.target, rule.column = treat, path, target, column
+    root.children[fold(path)] = rule

@@ -1,0 +1,115 @@
+"""Which of the policy's `inputs` and `tables` entries apply to a file."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+from scrubline.pipelines.records.fields import Rule, Treat, build_rules, flattened, fold, id_text
+from scrubline.policy import Policy
+from scrubline.policy.inputs import Condition, Fields, Input
+from scrubline.policy.paths import PathTemplate, matches
+from scrubline.policy.tables import TablePolicy
+
+DEFAULT_INPUT = "default"
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    name: str
+    source: Input
+    fields: Fields
+    template: PathTemplate | None
+    table: TablePolicy | None
+    table_name: str | None
+    rules: Rule  # without the table's
+    table_rules: Rule
+    subject_paths: tuple[str, ...]
+
+    @property
+    def keeps_path(self) -> bool:
+        return self.source.path == "keep"
+
+    @cached_property
+    def stage(self) -> int:
+        return _stage(self.table_rules)
+
+    @cached_property
+    def table_stage(self) -> int:
+        """The same for all the files of one table, whichever input they belong to."""
+        return _stage(build_rules(Fields(), self.table))
+
+    def path_fields(self, name: str, source: str) -> dict[str, str] | None:
+        """From an archive member's whole name, else from its archive's. None if no template fits."""
+        fits = (self.template.parse(each) for each in (name, source)) if self.template else ()
+        return next((fields for fields in fits if fields is not None), None)
+
+    def accepts(self, values_of: Callable[[str], list[Any]]) -> bool:
+        return all(_holds(condition, values_of(path)) for path, condition in self.source.where.items())
+
+
+class Routes:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._route = cache(self._build)
+        self.for_name = lru_cache(maxsize=64)(self._for_name)
+
+    def all(self) -> list[Route]:
+        """Building them checks the policy's paths and keywords."""
+        inputs, tables = (None, *range(len(self._policy.inputs))), (None, *range(len(self._policy.tables)))
+        return [self._route(source, table) for source in inputs for table in tables]
+
+    def _for_name(self, name: str, member: str = "") -> Route:
+        """An archive's member is matched as if the archive were a folder, and then as the archive."""
+        names = [f"{name}/{member}", name] if member else [name]
+
+        def first(entries: Sequence[Input | TablePolicy]) -> int | None:
+            return next((at for at, entry in enumerate(entries) if any(matches(entry.match, n) for n in names)), None)
+
+        return self._route(first(self._policy.inputs), first(self._policy.tables))
+
+    def _build(self, source_at: int | None, table_at: int | None) -> Route:
+        source = Input(match="**", name=DEFAULT_INPUT) if source_at is None else self._policy.inputs[source_at]
+        table = None if table_at is None else self._policy.tables[table_at]
+        fields = source.fields or self._policy.fields
+        table_rules = build_rules(fields, table)
+        subjects = [table and table.subject, fields.subject, *(r.path for r in table_rules.having(Treat.SUBJECT))]
+        return Route(
+            name=source.name or f"input-{source_at}",
+            source=source,
+            fields=fields,
+            template=PathTemplate(source.path) if source.path and source.path != "keep" else None,
+            table=table,
+            table_name=None if table is None else table.name or f"table-{table_at}",
+            rules=build_rules(fields),
+            table_rules=table_rules,
+            subject_paths=tuple(dict.fromkeys(path for path in subjects if isinstance(path, str))),
+        )
+
+
+def _stage(rules: Rule) -> int:
+    """Sources wait for those that they learn from: who a subject is, whose key a value is, where a file went."""
+    stages = ((Treat.FILE, 3), (Treat.SUBJECT, 1), (Treat.DICOM_KEY, 2))
+    return next((stage for treat, stage in stages if rules.having(treat)), 0)
+
+
+def _holds(condition: Condition, values: list[Any]) -> bool:
+    """A missing field is null. Of several values, one must be `in` and none `not_in`."""
+    values = list(flattened(values)) or [None]
+    texts = {fold(id_text(value)) for value in values}
+    if condition.one_of is not None and texts.isdisjoint(fold(id_text(item)) for item in condition.one_of):
+        return False
+    if condition.none_of is not None and not texts.isdisjoint(fold(id_text(item)) for item in condition.none_of):
+        return False
+    if condition.min is None and condition.max is None:
+        return True
+    low, high = (-math.inf if condition.min is None else condition.min), condition.max
+    return any(low <= _number(value) <= (math.inf if high is None else high) for value in values)
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan

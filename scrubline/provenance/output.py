@@ -1,0 +1,124 @@
+"""An output folder: where each thing lies in it, and how the private things are sealed."""
+
+import hashlib
+import hmac
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import zstandard
+
+from scrubline.errors import UsageError
+from scrubline.keys import Keys
+from scrubline.storage import Store
+
+FORMAT_VERSION = 1
+
+PROVENANCE = "__provenance"
+MANIFEST = f"{PROVENANCE}/manifest.json"
+RECORDS = f"{PROVENANCE}/records"
+DICOM_INDEX = f"{PROVENANCE}/dicom_index.parquet"
+RESULTS = f"{PROVENANCE}/results"
+REPORT = f"{PROVENANCE}/report.html"
+PRIVATE = f"{PROVENANCE}/private"
+PLAN = f"{PRIVATE}/plan"
+JOURNAL = f"{PRIVATE}/journal"
+LINKS = f"{PRIVATE}/links"
+ERASURES = f"{PRIVATE}/erasures"
+LOCK = f"{PRIVATE}/lock"
+WORK = f"{PRIVATE}/work"  # only while a run is incomplete
+
+_SEALED = b"scrubline sealed %d\n" % FORMAT_VERSION
+
+
+class Output:
+    """The folder, with the key that wrote it."""
+
+    def __init__(self, url: str | os.PathLike[str], keys: Keys) -> None:
+        self.store = Store(url)
+        self.keys = keys
+
+    def write_sealed(self, name: str, data: bytes) -> None:
+        """The name is sealed in too, so that one private file cannot stand in for another."""
+        self.store.write(name, _SEALED + self.keys.seal(name, zstandard.compress(data)))
+
+    def read_sealed(self, name: str) -> bytes | None:
+        sealed = self.store.read(name)
+        if sealed is None:
+            return None
+        if not sealed.startswith(_SEALED):
+            raise UsageError(f"{name} is damaged, or was written by a later version of scrubline")
+        try:
+            return zstandard.decompress(self.keys.unseal(name, sealed[len(_SEALED) :]))
+        except ValueError:
+            raise UsageError("this output was written with another key, or its private files were changed") from None
+
+    def write_private(self, name: str, value: Any) -> None:
+        self.write_sealed(name, json.dumps(value).encode())
+
+    def read_private(self, name: str) -> Any:
+        data = self.read_sealed(name)
+        return None if data is None else json.loads(data)
+
+    def write_signed(self, name: str, document: dict[str, Any]) -> dict[str, Any]:
+        signed = {**document, "signature": self._signature(document)}
+        self.store.write(name, json.dumps(signed, indent=1).encode() + b"\n")
+        return json.loads(json.dumps(signed))
+
+    def has_signed(self, document: dict[str, Any]) -> bool:
+        return hmac.compare_digest(str(document.get("signature")).encode(), self._signature(document).encode())
+
+    def manifest(self) -> dict[str, Any]:
+        """The manifest of a complete run, once it is clear that this key wrote it."""
+        manifest = read_manifest(self.store)
+        if manifest.get("key_fingerprint") != self.keys.fingerprint:
+            raise UsageError("this output was written with another key")
+        if not self.has_signed(manifest):
+            raise UsageError("the manifest was changed after it was written")
+        return manifest
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A local folder for scrubbed files in the making; on the output's own disk where that is local."""
+        parent = self.store.path(WORK) if self.store.is_local else None
+        if parent:
+            self.store.attempt("writing the output", lambda: os.makedirs(parent, exist_ok=True))
+        with tempfile.TemporaryDirectory(prefix="staging-", dir=parent, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+    def _signature(self, document: dict[str, Any]) -> str:
+        content = json.loads(json.dumps({key: value for key, value in document.items() if key != "signature"}))
+        canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
+        return hmac.digest(self.keys.subkey("signature"), canonical.encode(), "sha256").hex()
+
+
+class NoManifest(UsageError):
+    pass
+
+
+def read_manifest(store: Store) -> dict[str, Any]:
+    """Without checking its signature."""
+    data = store.read(MANIFEST)
+    if data is None:
+        unfinished = store.size(PLAN) is not None
+        raise NoManifest("the run is not complete: its command resumes it" if unfinished else "there is no manifest")
+    try:
+        manifest = json.loads(data)
+        version = int(manifest["format_version"])
+    except (ValueError, KeyError, TypeError):
+        raise NoManifest("the manifest is damaged") from None
+    if version > FORMAT_VERSION:
+        raise UsageError(f"this output has format version {version}: it needs a later version of scrubline")
+    return manifest
+
+
+def describe_file(name: str, content: bytes | Path) -> dict[str, Any]:
+    """A file's entry in the manifest."""
+    if isinstance(content, bytes):
+        return {"path": name, "sha256": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
+    with content.open("rb") as file:
+        return {"path": name, "sha256": hashlib.file_digest(file, "sha256").hexdigest(), "bytes": file.tell()}

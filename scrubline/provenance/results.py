@@ -1,0 +1,24 @@
+"""Results of checks and audits, kept with an output so that they join its report."""
+
+import json
+import os
+from typing import Any
+
+from scrubline.errors import UsageError
+from scrubline.keys import Keys
+from scrubline.provenance.output import FORMAT_VERSION, RESULTS, Output
+from scrubline.storage import Store
+
+
+def save_result(out: str | os.PathLike[str], key: bytes, kind: str, result: dict[str, Any]) -> None:
+    """Sign and store a result, in place of an earlier one of its kind. It must hold no record's content."""
+    output = Output(out, Keys(key))
+    output.manifest()
+    if not kind.replace("-", "_").isidentifier():
+        raise UsageError("a result's kind must be a plain name")
+    output.write_signed(f"{RESULTS}/{kind}.json", {"format_version": FORMAT_VERSION, "kind": kind, "result": result})
+
+
+def saved_results(store: Store) -> dict[str, dict[str, Any]]:
+    """Each stored result with its signature, by file name."""
+    return {name: json.loads(store.read(name) or b"{}") for name in store.names(RESULTS) if name.endswith(".json")}
