@@ -1,4 +1,7 @@
+# The 18 identifier types of HIPAA's Safe Harbor, as placeholders.
+# Years, ages up to 89, states, countries, diagnoses and medicines stay.
 extends: standard
 dates: year
 default_action: placeholder
-text: {models: [builtin, "spacy:auto"], unsupported: withhold}
+actions: {LOCATION: placeholder, URL: placeholder, DEVICE_ID: placeholder}
+text: {models: [builtin, "spacy:auto"], unsupported: withhold, keep_regions: true}

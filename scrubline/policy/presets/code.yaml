@@ -1,1 +1,5 @@
+# Secrets, e-mail and public IP addresses anywhere; names and other identifiers in comments only.
 extends: standard
+dates: keep
+min_score: {PASSWORD: 0.6, HANDLE: 0.8}  # `password = word` is a variable here, and `@word` a decorator
+text: {source_code: true}

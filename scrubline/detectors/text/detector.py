@@ -1,0 +1,151 @@
+"""Every text detector, run as the policy says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from scrubline.detectors.text import fields
+from scrubline.detectors.text.comments import find_comments
+from scrubline.detectors.text.custom import custom_recognizers, term_list
+from scrubline.detectors.text.document import Document, Part
+from scrubline.detectors.text.entities import SHIELDS, EntityFinder
+from scrubline.detectors.text.known import find_known
+from scrubline.detectors.text.recognizers import RULES, biometric, credentials
+from scrubline.detectors.text.scanner import Scanner
+from scrubline.detectors.text.spans import GUESSED, Spans, merged, trimmed
+from scrubline.detectors.text.view import View
+from scrubline.findings import Finding
+from scrubline.policy import Policy
+from scrubline.policy.actions import action_for
+from scrubline.policy.labels import LABELS
+from scrubline.subjects import Subject
+
+MIN_SCORE = 0.4
+_FIELD_SCORE = 0.95
+_SOUGHT_IN_CODE = frozenset({"EMAIL", "IP", "PASSWORD", "SECRET", "PRIVATE_KEY"})
+_LINE = re.compile(rb"[^\r\n]+")
+
+
+class Detection(NamedTuple):
+    findings: list[list[Finding]]  # for each part: in order, not overlapping, and with offsets into that part
+    uncovered: float  # the share of the text that no name model covers
+
+
+@lru_cache(maxsize=16)
+def _scanner(labels: frozenset[str]) -> Scanner:
+    return Scanner(rule for rule in RULES if rule.label in labels or rule.label in SHIELDS)
+
+
+class TextDetector:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._kept = frozenset(label for label in (*LABELS, *policy.actions) if action_for(policy, label) == "keep")
+        self._entities = EntityFinder(policy)
+        self._custom = custom_recognizers(policy)
+        self._allowed = term_list(policy, policy.text.allow, policy.text.allow_files)
+        self._url_credentials = Scanner([credentials.IN_URL])
+        self._plan = lru_cache(maxsize=16)(self._plan_for)
+        self._heading = lru_cache(maxsize=4096)(self._heading_for)
+
+    def detect(
+        self,
+        parts: Sequence[Part],
+        subject: Subject | None = None,
+        language: str | None = None,
+        also: frozenset[str] = frozenset(),
+    ) -> Detection:
+        """What the policy acts on in one document, and the labels in `also` even where it would not."""
+        kept, wanted, scanner = self._plan(subject is not None, also)
+        document = Document(parts, self._heading)
+        text, images = biometric.without_inline_images(document.text)
+        view = View(text)
+        comments = find_comments(view.data) if self._policy.text.source_code else None
+        matched = self._match(scanner, view, text, comments)
+        matched = self._sure([*matched, *_bare_values(view, document, parts)])
+        entities, uncovered = self._entities.find(view, matched, wanted, language, comments)
+        found = [finding for finding in matched if finding.label != "PERSON"]
+        found += entities if comments is None else _in_scope(entities, comments)
+        for recognize in self._custom:
+            found += self._sure(list(recognize(view)))
+        if self._allowed and found:
+            found = list(_not_allowed(found, Spans(self._allowed.find(view)), view))
+        if subject:
+            found += find_known(view, subject)
+        found += (Finding("IMAGE_DATA", *map(view.from_original, span), 1.0, "image_data@1") for span in images)
+        found = list(_by_line(merged([finding for finding in found if finding.label not in kept], view.data), view))
+        for finding in found:
+            finding.start, finding.end = view.to_original(finding.start), view.to_original(finding.end)
+        return Detection(document.split(found), uncovered)
+
+    def label_of(self, part: Part) -> str:
+        """A label for a value that is known to identify someone: never one that the policy keeps."""
+        label = fields.field_label(part.name)
+        if label is None:
+            longest = max(self.detect([part]).findings[0], key=lambda found: found.end - found.start, default=None)
+            if longest and 2 * (longest.end - longest.start) >= len(part.text.strip()):
+                label = longest.label
+            elif fields.field_words(part.name).endswith("name"):
+                label = "PERSON"
+        return "ID" if label is None or label in self._kept else label
+
+    def _plan_for(self, has_subject: bool, also: frozenset[str]) -> tuple[frozenset[str], frozenset[str], Scanner]:
+        """The labels that stay, those that are sought, and a scanner for the latter."""
+        kept = self._kept
+        if not has_subject and self._policy.dates == "shift" and "DATE" not in self._policy.actions:
+            kept |= {"DATE"}
+        kept -= also
+        return kept, LABELS - kept, _scanner(LABELS - kept)
+
+    def _heading_for(self, name: str) -> str:
+        """A field whose name holds a cue is read as "name: value"."""
+        words = fields.field_words(name)
+        return f"{words}: " if self._plan(True, frozenset())[2].has_cue(words) else ""
+
+    def _match(self, scanner: Scanner, view: View, text: str, comments: Spans | None) -> list[Finding]:
+        matched = scanner.scan(view)
+        if len(text) != len(view.text) and "://" in text and "%" in text:
+            # Decoded, the escapes in a URL's password would look like the end of it.
+            for finding in self._url_credentials.scan(View(text, decode=False)):
+                finding.start, finding.end = view.from_original(finding.start), view.from_original(finding.end)
+                matched.append(finding)
+        if comments is None:
+            return matched
+        return [f for f in matched if f.label in _SOUGHT_IN_CODE or comments.contain(f.start, f.end)]
+
+    def _sure(self, findings: list[Finding]) -> list[Finding]:
+        lowest = self._policy.min_score
+        return [finding for finding in findings if finding.score >= lowest.get(finding.label, MIN_SCORE)]
+
+
+def _bare_values(view: View, document: Document, parts: Sequence[Part]) -> Iterator[Finding]:
+    for part, start, end in zip(parts, document.starts, document.ends, strict=True):
+        if part.name and (label := fields.field_label(part.name)) and fields.is_bare_value(label, part.text):
+            start, end = end - len(part.text.lstrip()), start + len(part.text.rstrip())
+            yield Finding(label, view.from_original(start), view.from_original(end), _FIELD_SCORE, fields.DETECTOR)
+
+
+def _in_scope(entities: list[Finding], comments: Spans) -> list[Finding]:
+    return [f for f in entities if f.detector == fields.DETECTOR or comments.contain(f.start, f.end)]
+
+
+def _not_allowed(findings: list[Finding], allowed: Spans, view: View) -> Iterator[Finding]:
+    """An allowed word is cut out of a name, but does not save an address that holds it. Denied terms always go."""
+    for finding in findings:
+        if finding.detector == "deny@1" or not allowed.overlap(finding.start, finding.end):
+            yield finding
+        elif finding.label in GUESSED:
+            for gap in allowed.gaps(finding.start, finding.end):
+                yield from trimmed(finding, gap, view.data)
+        elif any(view.text[at].isalnum() for gap in allowed.gaps(finding.start, finding.end) for at in range(*gap)):
+            yield finding
+
+
+def _by_line(findings: list[Finding], view: View) -> Iterator[Finding]:
+    """An address of several lines keeps its line breaks and quoting marks."""
+    for finding in findings:
+        if finding.label == "ADDRESS" and view.data.find(b"\n", finding.start, finding.end) >= 0:
+            for line in _LINE.finditer(view.data, finding.start, finding.end):
+                yield from trimmed(finding, line.span(), view.data)
+        else:
+            yield finding

@@ -1,0 +1,133 @@
+"""People, places and organisations: the models' findings, weighed against the patterns' and the policy."""
+
+import re
+from collections.abc import Iterator
+
+import ahocorasick
+
+from scrubline.detectors.names import NameFinder
+from scrubline.detectors.text import fields
+from scrubline.detectors.text.recognizers import eponyms, names, places
+from scrubline.detectors.text.spans import Spans, trimmed
+from scrubline.detectors.text.view import View
+from scrubline.findings import Finding
+from scrubline.policy import Policy
+
+# The models' labels for each of ours.
+_MODEL_LABELS = {"PERSON": "PERSON", "LOCATION": "LOCATION", "ORG": "ORG", "NORP": "ETHNICITY"}
+# A word inside one of these is not a name, even where the policy keeps them.
+SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDITION", "MEDICINE"})
+_NOT_PRIVATE = frozenset({"PERSON", "ORG", "LOCATION", "DATE", "DURATION", "URL", "MONEY", "IMAGE_DATA", "CASE_NUMBER"})
+_TIE = 200  # characters between a name and the private data that it is tied to
+_PUBLIC_FIGURE_TIE = 30
+_NAME_WORD = re.compile(r"[^ \0]{3,}")
+_SENTENCE_START = re.compile(rb"(?:^|[.!?:\n\0])[\s\"'(*>-]*$")
+
+
+class EntityFinder:
+    def __init__(self, policy: Policy) -> None:
+        self._models = NameFinder(policy)
+        self._policy = policy.text
+
+    def find(
+        self, view: View, matched: list[Finding], wanted: frozenset[str], language: str | None, scope: Spans | None
+    ) -> tuple[list[Finding], float]:
+        """The entities, and the share of the text that no model covers.
+
+        `matched` is what the patterns found, and `scope` the only stretches that may hold names.
+        """
+        asked = frozenset(theirs for theirs, ours in _MODEL_LABELS.items() if ours in wanted)
+        if not asked:
+            return [], 0.0
+        guessed, uncovered = self._models.find(_blanked(view.text, scope), language, asked)
+        if not guessed and not matched:
+            return [], uncovered
+        found = list(self._plausible(view, guessed, matched))
+        found += (f for f in matched if f.label == "PERSON" and (f.score > names.DOUBTFUL or self._is_name(view, f)))
+        if self._policy.names == "near_private_data":
+            found = self._tied(view, found, [f for f in matched if f.label in wanted and f.label not in _NOT_PRIVATE])
+        hosts = Spans(_host(view, f) for f in matched if f.label == "URL")
+        found += (f for f in self._repeats(view, found) if not hosts.overlap(f.start, f.end))
+        return found, uncovered
+
+    def _plausible(self, view: View, guessed: list[Finding], matched: list[Finding]) -> Iterator[Finding]:
+        shields = Spans(_shield(view, finding) for finding in matched if finding.label in SHIELDS)
+        for finding in guessed:
+            finding.label = _MODEL_LABELS[finding.label]
+            if eponyms.is_eponym(view, finding) or (finding.label == "PERSON" and names.names_a_thing(view, finding)):
+                continue
+            value = view.text[finding.start : finding.end]
+            if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
+                continue
+            if finding.label == "ORG" and not places.is_particular_organisation(value, self._models.is_common_word):
+                continue
+            if shields.overlap(finding.start, finding.end) and not names.has_title(view, finding):
+                for gap in shields.gaps(finding.start, finding.end):
+                    yield from trimmed(finding, gap, view.data)
+            else:
+                yield finding
+
+    def _is_name(self, view: View, finding: Finding) -> bool:
+        """A doubtful cue, such as "Name:", counts if no word after it is an ordinary one."""
+        return not any(map(self._models.is_common_word, view.text[finding.start : finding.end].lower().split()))
+
+    def _tied(self, view: View, found: list[Finding], private: list[Finding]) -> list[Finding]:
+        near = Spans((finding.start, finding.end) for finding in private)
+
+        def is_tied(name: Finding) -> bool:
+            if name.detector == fields.DETECTOR:
+                return True
+            reach = _PUBLIC_FIGURE_TIE if self._models.is_public_figure(view.text[name.start : name.end]) else _TIE
+            return near.overlap(name.start - reach, name.end + reach)
+
+        return [finding for finding in found if finding.label != "PERSON" or is_tied(finding)]
+
+    def _repeats(self, view: View, found: list[Finding]) -> Iterator[Finding]:
+        """Each word of a name wherever else it stands; an ordinary word only with a capital, inside a sentence."""
+        people = [finding for finding in found if finding.label == "PERSON"]
+        if not people:
+            return
+        words, automaton = view.words(digits=False), ahocorasick.Automaton()
+        for person in people:
+            name = words[person.start : person.end]
+            for word in _NAME_WORD.findall(name):
+                if word not in names.NOT_NAMES and f" {word} " not in automaton:
+                    automaton.add_word(f" {word} ", (len(word), self._models.is_common_word(word), person))
+            if " " in name.strip():
+                automaton.add_word(f" {name} ", (len(name), False, person))
+        if not automaton:
+            return
+        automaton.make_automaton()
+        known = Spans((person.start, person.end) for person in people)
+        for last, (length, is_common, person) in automaton.iter(f" {words} "):
+            start, end = last - 1 - length, last - 1
+            if known.contain(start, end) or (is_common and not _is_capitalised_inside_sentence(view, start, end)):
+                continue
+            repeat = Finding("PERSON", start, end, person.score, "repeat@1")
+            if not eponyms.is_eponym(view, repeat):
+                yield repeat
+
+
+def _blanked(text: str, scope: Spans | None) -> str:
+    if scope is None:
+        return text
+    pieces, at = [], 0
+    for start, end in scope:
+        pieces += " " * (start - at), text[start:end]
+        at = end
+    return "".join(pieces)
+
+
+def _shield(view: View, finding: Finding) -> tuple[int, int]:
+    """A URL's query can hold anything, a name included."""
+    query = view.data.find(b"?", finding.start, finding.end) if finding.label == "URL" else -1
+    return finding.start, finding.end if query < 0 else query
+
+
+def _host(view: View, url: Finding) -> tuple[int, int]:
+    path = view.data.find(b"/", url.start + len("https://"), url.end)
+    return url.start, url.end if path < 0 else path
+
+
+def _is_capitalised_inside_sentence(view: View, start: int, end: int) -> bool:
+    return view.text[start:end].istitle() and not _SENTENCE_START.search(view.data, max(start - 8, 0), start)

@@ -1,0 +1,87 @@
+"""Names of fields and columns that say what their whole value is."""
+
+import re
+from functools import lru_cache
+
+from scrubline.detectors.text.view import fold
+
+DETECTOR = "field@1"
+
+_WHO = (
+    "first|last|middle|given|family|sur|fore|full|maiden|nick|legal|preferred|display|real|birth|f|l|patients?|pt|person"
+    "|customer|client|employee|student|member|contact|owner|holder|author|sender|recipient|applicant|fathers?|mothers?"
+    "|spouse|parent|guardian|child|kin|doctor|physicians?|provider|operators?|nominee|beneficiary|driver|guest|manager"
+)
+_NUMBER = "(?:number|num|no|nr|id|code)?"
+# Matched at the end of the name, from the start of one of its words, with the spaces taken out.
+_NAMES = {
+    "HANDLE": "username|screenname|loginname|twitterhandle|instagramhandle",
+    "PERSON": f"(?:{_WHO})s?name|nameof(?:the)?(?:{_WHO})|nextofkin|vorname|nachname|apellidos?|prenom",
+    "EMAIL": "email(?:address|id)?",
+    "PHONE": f"(?:phone|telephone|tel|mobile|mob|cell|cellphone|fax|whatsapp|msisdn){_NUMBER}|contact(?:number|no)",
+    "SSN": f"ssn|socialsecurity{_NUMBER}",
+    "AADHAAR": f"aadhaa?r{_NUMBER}",
+    "PASSPORT": f"passport{_NUMBER}",
+    "BIRTH_DATE": "dob|birth(?:date|day|dt)|dateofbirth|bday",
+    "IP": "ipaddr(?:ess)?",
+    "MAC": "macaddr(?:ess)?",
+    "ADDRESS": "addr(?:ess)?(?:line)?|street(?:name)?",
+    "POSTCODE": "zip(?:code)?|post(?:al)?code|pincode",
+    "COORDINATES": "lat|latitude|lon|lng|longitude",
+    "MEDICAL_RECORD": f"mrn|uhid|medicalrecord{_NUMBER}|patient(?:id|number|no)",
+    "CARD": "(?:credit|debit)card(?:number|no)?|(?:card|cc)(?:number|num|no)",
+    "CVV": "cvv|cvc",
+    "BANK_ACCOUNT": "(?:account|acct)(?:number|num|no)",
+    "PASSWORD": "password|passwd|passphrase|passcode|(?:password|passwd)hash",
+    "PIN": "pin",
+    "SECURITY_ANSWER": "(?:security|secret)answer",
+    "SECRET": "(?:api|access|secret)key|(?:access|auth|api|refresh|session)token|(?:client|api)secret",
+    "LOCATION": "city|town|village|county|district|birthplace|placeofbirth|hometown",
+    "INCOME": "income|salary|wages?",
+    "RELIGION": "religion",
+    "CASTE": "caste",
+    "ETHNICITY": "ethnicity|race|nationality",
+    "ORIENTATION": "sexualorientation|sexuality",
+    "POLITICS": "political(?:party|affiliation|views)",
+    "CONDITION": "diagnos[ie]s",
+    "MEDICINE": "medications?",
+}
+_LABELS = re.compile("|".join(f"(?P<{label}>{names})" for label, names in _NAMES.items()))
+_NOT_THE_VALUE = frozenset(
+    "is has use show hide require reset verify server host bind listen remote memory base web url contract wallet".split()
+)
+_FEWEST_DIGITS = {
+    "PHONE": 5, "SSN": 4, "AADHAAR": 4, "PASSPORT": 4, "BIRTH_DATE": 2, "POSTCODE": 2, "MEDICAL_RECORD": 1, "CARD": 4,
+    "CVV": 3, "BANK_ACCOUNT": 4, "PIN": 4, "INCOME": 1, "COORDINATES": 4,
+}  # fmt: skip
+_EMPTY = frozenset({"", "n a", "na", "nan", "nil", "none", "null", "unknown", "true", "false", "redacted", "not given"})
+_LONGEST = {"ADDRESS": 300, "SECRET": 10_000, "PASSWORD": 300, "PERSON": 100}
+_NOT_POSTAL = re.compile(r"@|://|^(?:0x[0-9a-f]+|[0-9a-f.:]+|\S+\.\S+)$", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\d+")
+
+
+@lru_cache(maxsize=4096)
+def field_words(name: str) -> str:
+    """`patient.dateOfBirth` as "patient date of birth"."""
+    return fold(_CAMEL_HUMP.sub(" ", name[-100:]))
+
+
+@lru_cache(maxsize=4096)
+def field_label(name: str) -> str | None:
+    words = field_words(name).split()
+    for first in range(len(words)):
+        if match := _LABELS.fullmatch("".join(words[first:])):
+            is_about_it = first > 0 and words[first - 1] in _NOT_THE_VALUE and match.lastgroup != "PASSWORD"
+            return None if is_about_it else match.lastgroup
+    return None
+
+
+def is_bare_value(label: str, value: str) -> bool:
+    """Whether a field of that label holds one such value, and not a blank or a story."""
+    if len(value) > _LONGEST.get(label, 64) or fold(value) in _EMPTY or label in ("IP", "MAC"):
+        return False  # network addresses are judged by their own rules, which leave the private ones
+    if label == "EMAIL":
+        return "@" in value and " " not in value
+    if label == "ADDRESS":
+        return not _NOT_POSTAL.search(value)
+    return sum(map(str.isdigit, value)) >= _FEWEST_DIGITS.get(label, 0)

@@ -1,0 +1,68 @@
+"""Names that the words around them announce, and names that belong to things."""
+
+import re
+
+from scrubline.detectors.text.rules import Candidate, Rule
+from scrubline.detectors.text.view import View
+from scrubline.findings import Finding
+
+DOUBTFUL = 0.6  # a finding with no higher score counts only if none of its words is an ordinary one
+
+NOT_NAMES = frozenset(
+    """mr mrs ms miss dr prof sir madam shri smt sri the and for from with von van der den del bin jr sr son who was has
+    but not you your his her she our are also justice judge hon ble adv lord lady saint here there this that by in on at
+    of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name""".split()
+)
+_TITLE = r"(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Shri|Smt|Sri)"
+_HAS_TITLE = re.compile(rf"(?i)\b{_TITLE}\.? ?$".encode())
+_WORD = r"[A-Z](?:[A-Za-z]*['-][A-Z]?)?[A-Za-z]+"
+_NAME = rf"(?:{_TITLE}\.? )?((?:[A-Z]\. ?){{0,3}}{_WORD}(?: (?:[A-Z]\.? |(?:van|von|de|da|del|bin|al) )?{_WORD}){{0,3}})"
+_LAST_FIRST = rf"({_WORD}(?:, ?|\^){_WORD}(?: [A-Z]\b)?)(?:[ \t]*(?:[\r\n\0(|;]|$)|[,.] |  )"
+_FIELD = r"""["']?[ \t]*:[ \t]*["']?"""
+_THING_FOLLOWS = re.compile(
+    rb"(?: [A-Z][a-z]+)? (?:Inc|Ltd|LLC|LLP|GmbH|Corp|Corporation|Pvt|Limited|University|College|Institute|Foundation"
+    rb"|Airport|Stadium|Museum|Library|Prize|Award|Awards)\b"
+)
+_NEXT_FIELD = re.compile(rb" ?:")
+
+
+def has_title(view: View, finding: Finding) -> bool:
+    return _HAS_TITLE.search(view.data, max(finding.start - 7, 0), finding.start) is not None
+
+
+def names_a_thing(view: View, finding: Finding) -> bool:
+    """As in "Carnegie Mellon University" or "the Turing Award"."""
+    follows = _THING_FOLLOWS.match(view.data, finding.end, finding.end + 40)
+    return follows is not None and follows[0].count(b" ") == 1 and not has_title(view, finding)
+
+
+def _until_other_words(candidate: Candidate) -> bool:
+    words = candidate.value.split(" ")
+    if len(words) > 1 and candidate.precedes(_NEXT_FIELD):
+        words.pop()
+    count = next((at for at, word in enumerate(words) if word.lower() in NOT_NAMES and not word.islower()), len(words))
+    candidate.end = candidate.start + len(" ".join(words[:count]).rstrip(","))
+    return count > 0
+
+
+def _is_full_name(candidate: Candidate) -> bool:
+    return _until_other_words(candidate) and " " in candidate.value
+
+
+_PERSONAL_NAME = (
+    "{first,last,given,family,middle,full,maiden,legal,patient,patient's,customer,employee,applicant,student,holder"
+    ",father's,mother's,spouse,husband's,nominee} name|surname|forename|next of kin|emergency contact|signed off by"
+    "|co authored by"
+)
+_ROLE = (
+    "name|patient|pt|applicant|author|signed|signed by|attn|attending|physician|doctor|nurse|witness|tenant|customer"
+    "|employee|contact|maintainer|cardholder|account holder|beneficiary|passenger|guardian"
+)
+RULES = [
+    Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _PERSONAL_NAME, check=_until_other_words),
+    Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _ROLE, check=_is_full_name, score=DOUBTFUL),
+    Rule("PERSON", rf":? {_NAME}", "my {,first ,last ,full ,sur}name{ is,'s}|{s,d,w}/o", check=_until_other_words),
+    Rule("PERSON", r" ([a-z]{3,})\b", "my name{ is,'s}|mera naam", score=DOUBTFUL),
+    Rule("PERSON", r" ([a-z]{3,} [a-z]{3,})\b", "my name{ is,'s}", score=DOUBTFUL),
+    Rule("PERSON", r"\b[A-Z][A-Za-z'-]+\^[A-Z][A-Za-z'-]+(?:\^[A-Z][A-Za-z]*)*", score=DOUBTFUL),  # as in HL7 and DICOM
+]

@@ -1,0 +1,70 @@
+"""Identity numbers of the other countries that Presidio covers, and of a few more."""
+
+from scrubline.detectors.text.recognizers.national import anywhere, near
+from scrubline.detectors.text.rules import labelled
+
+_NINE = r"\d{3}[ -]?\d{3}[ -]?\d{3}"
+_BIRTHDAY = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+_THAI = "thai|tnin|เลขประจำตัวประชาชน|บัตรประชาชน|รหัสปชช"
+_KOREAN = "rrn|frn|{resident,foreigner,alien} registration|주민등록번호|주민번호|외국인등록번호"
+
+RULES = [
+    # Australia
+    near("TAX_ID", "abn|australian business number", r"\d\d ?" + _NINE, "au_abn"),
+    anywhere("TAX_ID", r"\d\d \d{3} \d{3} \d{3}", "au_abn"),
+    near("TAX_ID", "acn|australian company number", _NINE, "au_acn"),
+    near("TAX_ID", "tfn|tax file", _NINE, "au_tfn"),
+    near("INSURANCE_ID", "medicare", r"[2-6]\d{3} ?\d{5} ?\d", "au_medicare"),
+    anywhere("INSURANCE_ID", r"[2-6]\d{3} \d{5} \d", "au_medicare"),
+    # Finland
+    anywhere("NATIONAL_ID", r"[0-3]\d[01]\d{3}[A-FU-Y]\d{3}[0-9A-Y]", "fi_personal_identity_code"),
+    anywhere("NATIONAL_ID", r"[0-3]\d[01]\d{3}[+-]\d{3}[A-Y]"),
+    near("NATIONAL_ID", "hetu|henkilötunnus|personal identity code|finnish", r"\d{6}[+A-Y-]\d{3}[0-9A-Y]"),
+    # Italy
+    anywhere("NATIONAL_ID", r"[A-Z]{6}[\dLMNP-V]{2}[A-EHLMPR-T][\dLMNP-V]\d[A-Z][\dLMNP-V]{3}[A-Z]", "it_fiscal_code"),
+    near("NATIONAL_ID", "codice fiscale|fiscal code", r"[A-Za-z]{3} ?[A-Za-z]{3} ?\d\d[A-Za-z]\d\d ?[A-Za-z]\d{3}[A-Za-z]"),
+    near("NATIONAL_ID", "carta d{,i} identità|cie|identity card", r"[A-Z]{2} ?\d{7}|\d{7}[A-Z]{2}|[A-Z]{2}\d{5}[A-Z]{2}"),
+    near("TAX_ID", "partita iva|p iva|piva|vat", r"(?:IT ?)?\d{11}"),
+    anywhere("TAX_ID", r"IT\d{11}"),
+    near("DRIVING_LICENCE", "patente", r"[A-Z]{2}\d{7}[A-Z]|U1[A-Z0-9]{7}[A-Z]"),
+    # Korea
+    anywhere("NATIONAL_ID", _BIRTHDAY + r"-[1-4]\d{6}", "kr_rrn"),
+    anywhere("NATIONAL_ID", _BIRTHDAY + r"-[5-8]\d{6}", "kr_frn"),
+    near("NATIONAL_ID", _KOREAN, r"\d{6}[ -]?\d{7}"),
+    anywhere("TAX_ID", r"\d{3}-\d\d-\d{5}", "kr_brn"),
+    near("TAX_ID", "brn|business registration|사업자", r"\d{3}-?\d\d-?\d{5}"),
+    anywhere("DRIVING_LICENCE", r"[12]\d-\d\d-\d{6}-\d\d", "kr_driver_license"),
+    # Nigeria
+    near("NATIONAL_ID", "nin|nimc|nigerian", r"\d{11}", "ng_nin"),
+    anywhere("PLATE", r"[A-Z]{3}-\d{3}-?[A-Z]{2}"),
+    # Poland
+    near("NATIONAL_ID", "pesel|polish", r"\d{11}", "pl_pesel"),
+    # Singapore
+    anywhere("NATIONAL_ID", r"[STFGM]\d{7}[A-Z]"),
+    near("NATIONAL_ID", "nric|fin", r"[A-Za-z]\d{7}[A-Za-z]"),
+    near("TAX_ID", "uen|unique entity number|acra", r"\d{8,9}[A-Z]|[TSR]\d\d[A-Z]{2}\d{4}[A-Z]", "sg_uen"),
+    # Spain
+    anywhere("NATIONAL_ID", r"\d{8}-?[A-Z]", "es_nif"),
+    anywhere("NATIONAL_ID", r"[XYZ]-?\d{7}-?[A-Z]", "es_nie"),
+    # Thailand
+    anywhere("NATIONAL_ID", r"[1-8][ -]\d{4}[ -]\d{5}[ -]\d\d[ -]\d", "th_tnin"),
+    near("NATIONAL_ID", _THAI, r"\d[ -]?\d{4}[ -]?\d{5}[ -]?\d\d[ -]?\d"),
+    # Brazil, China, Mexico, Pakistan, Switzerland and the Emirates
+    anywhere("NATIONAL_ID", r"\d{3}\.\d{3}\.\d{3}-\d\d"),
+    anywhere("NATIONAL_ID", rf"[1-8]\d{{5}}(?:19|20){_BIRTHDAY}\d{{3}}[\dX]"),
+    anywhere("NATIONAL_ID", rf"[A-Z]{{4}}{_BIRTHDAY}[HM][A-Z]{{5}}[0-9A-Z]\d"),
+    anywhere("NATIONAL_ID", r"[1-7]\d{4}-\d{7}-\d|756\.\d{4}\.\d{4}\.\d\d|784-\d{4}-\d{7}-\d"),
+    labelled(
+        "NATIONAL_ID",
+        "national {id,identity,identification}|{identity,id} card|{citizen,resident,government,personal,emirates,state} id"
+        "|identity {number,no,document}|personal {identity,identification} {number,code}|social insurance|sin|nric|dni|nie"
+        "|nif|pesel|hetu|nin|bvn|cpf|curp|cnic|bsn|personnummer|personalausweis|pps|ppsn|hkid|mykad|身份证|マイナンバー",
+        6,
+    ),
+    labelled(
+        "TAX_ID",
+        "tax{,payer} {id,number,no,identification,reference,code,file}|tin|itin|ein|tfn|abn|acn|uen|nip|cnpj|steuer{ id,nummer}"
+        "|vat{, registration, reg}",
+        7,
+    ),
+]  # fmt: skip

@@ -1,0 +1,106 @@
+"""Runs rules over a text in linear time: one RE2 set picks the patterns, and one automaton finds every cue."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import ahocorasick
+import bracex
+import re2
+
+from scrubline.detectors.text.rules import Candidate, Rule, re2_options
+from scrubline.detectors.text.view import View, fold, is_unspaced
+from scrubline.findings import Finding
+
+VERSION = 1
+_LONGEST_VALUE = 400  # after a cue; only a value that fills this is read further
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode("latin-1"), re2_options())
+
+
+def _keys(cues: str) -> Iterator[tuple[str, int, int]]:
+    """Each spelling of each cue, with the number of spaces that mark a word's edge before and after it."""
+    for cue in cues.split("|"):
+        for phrase in bracex.expand(cue, limit=0) if "{" in cue else [cue]:
+            words = fold(phrase)
+            lead = 0 if phrase.startswith("*") or is_unspaced(words[0]) else 1
+            trail = 0 if is_unspaced(words[-1]) else 1
+            for spelling in (words, words.replace(" ", "")) if len(words) > 5 else (words,):
+                yield " " * lead + spelling + " " * trail, lead, trail
+
+
+class Scanner:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._uncued: list[Rule] = []
+        self._set = re2.Set.SearchSet(re2_options())
+        by_cue: dict[tuple[str, int, int], dict[Rule, None]] = defaultdict(dict)
+        for rule in rules:
+            if rule.cues:
+                for key in _keys(rule.cues):
+                    by_cue[key][rule] = None
+            else:
+                self._uncued.append(rule)
+                self._set.Add(rule.pattern.encode("latin-1"))
+        self._set.Compile()
+        self._cues = ahocorasick.Automaton()
+        for (spelling, lead, trail), cued in by_cue.items():
+            self._cues.add_word(spelling, (len(spelling) - lead - trail, trail, tuple(cued)))
+        self._cues.make_automaton()
+
+    def has_cue(self, words: str) -> bool:
+        return bool(self._cues) and any(self._cues.iter(f" {words} "))
+
+    def scan(self, view: View) -> list[Finding]:
+        found: list[Finding] = []
+        for index in sorted(self._set.Match(view.data) or ()):
+            rule = self._uncued[index]
+            for match in _compiled(rule.pattern).finditer(view.data):
+                _keep(found, rule, Candidate(view, *_value_span(match), rule.score))
+        if self._cues:
+            self._scan_cues(view, found)
+        return found
+
+    def _scan_cues(self, view: View, found: list[Finding]) -> None:
+        read_until: dict[Rule, int] = {}
+        for last, (length, trail, rules) in self._cues.iter(f" {view.words(digits=False)} "):
+            end = last - trail
+            for rule in rules:
+                if not rule.pattern:
+                    _keep(found, rule, Candidate(view, end - length, end, rule.score, end - length, end))
+                elif end >= read_until.get(rule, 0):
+                    for span in _near(rule, view.data, end) if rule.reach else _after(rule, view.data, end):
+                        _keep(found, rule, Candidate(view, *span, rule.score, end - length, end))
+                        if span[1] - end > _LONGEST_VALUE:
+                            read_until[rule] = span[1]
+
+
+def _after(rule: Rule, data: bytes, at: int) -> Iterator[tuple[int, int]]:
+    pattern = _compiled(rule.pattern)
+    if match := pattern.match(data, at, at + _LONGEST_VALUE):
+        if match.end() == at + _LONGEST_VALUE:
+            match = pattern.match(data, at) or match
+        yield _value_span(match)
+
+
+def _near(rule: Rule, data: bytes, at: int) -> Iterator[tuple[int, int]]:
+    for match in _compiled(rule.pattern).finditer(data, at, at + rule.reach + _LONGEST_VALUE // 2):
+        if match.start() > at + rule.reach or b"\0" in data[at : match.start()]:
+            return
+        yield _value_span(match)
+
+
+def _value_span(match: Any) -> tuple[int, int]:
+    for group in range(1, match.re.groups + 1):
+        if (span := match.span(group))[0] >= 0:
+            return span
+    return match.span()
+
+
+def _keep(found: list[Finding], rule: Rule, candidate: Candidate) -> None:
+    if (rule.check is None or rule.check(candidate)) and candidate.start < candidate.end:
+        detector = f"{rule.label.lower()}@{VERSION}"
+        found.append(Finding(rule.label, candidate.start, candidate.end, candidate.score, detector))
