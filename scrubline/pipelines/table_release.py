@@ -1,23 +1,23 @@
 """What needs a whole table at once: column actions, then k, l and t, then a keyed shuffle of the rows."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from scrubline.errors import UsageError, Withheld
+from scrubline.errors import UsageError
 from scrubline.keys import Keys
+from scrubline.pipelines.table_input import read_hierarchy
 from scrubline.policy import Policy
 from scrubline.policy.tables import TablePolicy
-from scrubline.privacy.cells import EMPTY, read_cells, require_columns
-from scrubline.privacy.measures import Classes, Sensitive, label_codes, renumber
+from scrubline.privacy.cells import read_cells, read_people, renumber, require_columns
+from scrubline.privacy.measures import Classes, Sensitive
 from scrubline.privacy.recoding.feasibility import rows_to_keep
 from scrubline.privacy.recoding.hierarchy import nodes_of
 from scrubline.privacy.recoding.problem import Groups, Problem
 from scrubline.privacy.recoding.scales import Prefixes, Quasi, Ranges, Sets
 from scrubline.privacy.recoding.search import MapParts, find_classes
-from scrubline.privacy.response import estimate, read_answers, response_epsilon
+from scrubline.privacy.response import describe_responses
 from scrubline.scrubbers.columns import change_column, date_column, keyed_order
 
 
@@ -35,7 +35,7 @@ def release(
     map_parts: MapParts | None = None,
     shifts: np.ndarray | None = None,
 ) -> Release:
-    """`shifts` has each row's date shift in days, 0 where it has no subject. Raises UsageError, which quotes no cell."""
+    """`shifts` has each row's date shift in days, 0 where it has no subject. A UsageError quotes no cell."""
     acted_on = [name for name, column in entry.columns.items() if column.by_column or column.shuffle]
     quasi = entry.with_role("quasi") if entry.has_target else []
     require_columns(table, [*acted_on, *quasi, *entry.with_role("sensitive"), *filter(None, [entry.subject])])
@@ -54,8 +54,8 @@ def release(
     achieved["suppressed"] = len(table) - len(output)
     if losses:
         achieved |= {"loss": round(sum(losses.values()) / len(losses), 6), "loss_by_column": losses}
-    if responses := dict(_responses(table.take(rows) if entry.has_target else output, entry)):
-        achieved["randomised_response"] = responses
+    if randomised := [name for name in acted_on if entry.columns[name].randomise]:
+        achieved["randomised_response"] = {name: describe_responses(table, name, entry) for name in randomised}
     return Release(output, rows, achieved)
 
 
@@ -103,7 +103,7 @@ def _generalise(
     table: pa.Table, entry: TablePolicy, policy: Policy, keys: Keys, map_parts: MapParts | None
 ) -> tuple[pa.Table, np.ndarray, dict[str, float]]:
     columns = {name: _quasi(table, name, entry, policy) for name in entry.with_role("quasi")}
-    people = renumber(label_codes(table, entry.subject, entry)) if entry.subject else np.arange(len(table))
+    people = read_people(table, entry)
     secret = entry.with_role("sensitive") if entry.l or entry.t is not None else []
     sensitive = [Sensitive.read(table, name, entry) for name in secret]
     kept = np.flatnonzero(rows_to_keep(people, sensitive, entry))
@@ -136,28 +136,8 @@ def _labels(names: list[str | None], which: np.ndarray) -> pa.ChunkedArray:
 def _quasi(table: pa.Table, name: str, entry: TablePolicy, policy: Policy) -> Quasi:
     column = entry.columns[name]
     if column.hierarchy:
-        return nodes_of(read_cells(table, name, entry, "category"), _hierarchy(policy, column.hierarchy, name), name)
+        return nodes_of(
+            read_cells(table, name, entry, "category"), read_hierarchy(policy, column.hierarchy, name), name
+        )
     cells = read_cells(table, name, entry, "category" if column.action or column.substitute else None)
     return Ranges(cells) if cells.is_ordered else Prefixes(cells) if cells.kind == "postcode" else Sets(cells)
-
-
-def _hierarchy(policy: Policy, path: str, name: str) -> list[list[str]]:
-    from scrubline.formats.delimited import read_rows
-
-    try:
-        return read_rows(policy.files[path])
-    except Withheld as fault:
-        raise UsageError(f"column `{name}`: its hierarchy cannot be read: {fault.reason}") from None
-
-
-def _responses(table: pa.Table, entry: TablePolicy) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, column in entry.columns.items():
-        if column.randomise is None or not len(table):
-            continue
-        answers = read_answers(table, name, entry)[0]
-        most_rows = int(np.bincount(label_codes(table, entry.subject, entry) - EMPTY).max()) if entry.subject else 1
-        epsilon = response_epsilon(column.randomise)
-        result: dict[str, Any] = {"epsilon": epsilon, "epsilon_per_person": epsilon * most_rows}
-        if (answers != EMPTY).any():
-            result["yes"] = estimate(answers[answers != EMPTY] == 1, column.randomise)._asdict()
-        yield name, result

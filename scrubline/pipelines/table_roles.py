@@ -26,8 +26,8 @@ _QUASI = re.compile(
     r"|district|city|town|village|language|height|weight|children|lat|latitude|lon|lng|longitude)\b"
 )
 _IDENTIFIER = re.compile(
-    r"^(name|user|patient|customer|employee|student|author)$|\b(id|uuid|guid|mrn|ssn|nhs|e ?mail|(tele)?phone|mobile|fax"
-    r"|(first|last|full|given|family|middle|maiden|sur|fore|nick|user|patient|customer|employee|student) ?name"
+    r"^(name|user|patient|customer|employee|student|author)$|\b(id|uuid|guid|mrn|ssn|nhs|e ?mail|(tele)?phone"
+    r"|mobile|fax|(first|last|full|given|family|middle|maiden|sur|fore|nick|user|patient|customer|employee) ?name"
     r"|address|street|passport|licen[cs]e (no|number|plate)|iban|account (no|number)|card (no|number)|ip|password)\b"
 )
 _INDIRECT_LABELS = {

@@ -78,6 +78,23 @@ def read_cells(table: pa.Table, name: str, entry: TablePolicy, kind: str | None 
     return _sorted(found, codes, values)
 
 
+def read_people(table: pa.Table, entry: TablePolicy) -> np.ndarray:
+    """For each row, its person's number. All the rows without a subject may be one person's, so they count as that."""
+    if entry.subject is None:
+        return np.arange(len(table))
+    codes, distinct = _distinct(table[entry.subject], entry.subject)
+    ids = pc.utf8_upper(pc.utf8_trim_whitespace(_as_text(distinct, entry.subject)))
+    return renumber(pa.concat_arrays([ids, pa.array([""], ids.type)]).dictionary_encode().indices.to_numpy()[codes])
+
+
+def renumber(codes: np.ndarray) -> np.ndarray:
+    """Codes from 0 with no gaps, in the same order."""
+    if len(codes) and codes.max() - codes.min() < 4 * len(codes):
+        shifted = codes - codes.min()
+        return (np.cumsum(np.bincount(shifted) > 0) - 1)[shifted]
+    return np.unique(codes, return_inverse=True)[1]
+
+
 def _distinct(column: pa.ChunkedArray, name: str) -> tuple[np.ndarray, pa.Array]:
     if pa.types.is_nested(column.type):
         raise UsageError(f"column `{name}` holds lists or objects; only its role `text`, `keep` or `drop` suits it")

@@ -9,17 +9,9 @@ import pyarrow as pa
 
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Column, TablePolicy
-from scrubline.privacy.cells import fold, places_in, read_cells, require_columns
+from scrubline.privacy.cells import fold, places_in, read_cells, read_people, renumber, require_columns
 
 TOLERANCE = 1e-9  # for sums of floats that lie exactly on a target
-
-
-def renumber(codes: np.ndarray) -> np.ndarray:
-    """Codes from 0 with no gaps, in the same order."""
-    if len(codes) and codes.max() - codes.min() < 4 * len(codes):
-        shifted = codes - codes.min()
-        return (np.cumsum(np.bincount(shifted) > 0) - 1)[shifted]
-    return np.unique(codes, return_inverse=True)[1]
 
 
 def classes_of(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
@@ -38,8 +30,8 @@ def label_codes(table: pa.Table, name: str, entry: TablePolicy) -> np.ndarray:
 def people_in(classes: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
     if subjects is None or not len(classes):
         return np.bincount(classes)
-    width = int(subjects.max()) + 2
-    return np.bincount(np.unique(classes * width + subjects + 1) // width)
+    width = int(subjects.max()) + 1
+    return np.bincount(np.unique(classes * width + subjects) // width)
 
 
 @dataclass(frozen=True)
@@ -128,7 +120,7 @@ class Classes:
         require_columns(table, [*quasi, *sensitive, *filter(None, [entry.subject])])
         self._entry = entry
         self.of_row = classes_of((label_codes(table, name, entry) for name in quasi), len(table))
-        self.people = people_in(self.of_row, label_codes(table, entry.subject, entry) if entry.subject else None)
+        self.people = people_in(self.of_row, read_people(table, entry) if entry.subject else None)
         nested = {name for name in sensitive if pa.types.is_nested(table[name].type) and entry.l is entry.t is None}
         self.sensitive = {name: Sensitive.read(table, name, entry) for name in sensitive if name not in nested}
 

@@ -3,14 +3,14 @@
 import math
 import os
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Cell, Column, RandomisedResponse, TablePolicy
-from scrubline.privacy.cells import EMPTY, places_in, read_cells
+from scrubline.privacy.cells import EMPTY, places_in, read_cells, read_people, require_columns
 
 _SPELLINGS = (("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t"))
 
@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
 
 
 def response_epsilon(setting: RandomisedResponse) -> float:
-    """The worse of the two answers' likelihood ratios. The often quoted -ln(pq) covers only "yes", and less."""
+    """The worse of the two answers' likelihood ratios. The often quoted -ln(pq) understates it."""
     return math.log1p((1 - setting.p) / (setting.p * min(setting.q, 1 - setting.q)))
 
 
@@ -51,3 +51,19 @@ def read_answers(table: pa.Table, name: str, entry: TablePolicy) -> tuple[np.nda
             style = next((case for case in (str.title, str.upper) if all(case(v) == v for v in cells.values)), str)
             return answers, (words[0], words[1]) if stated else (style(words[0]), style(words[1]))
     raise UsageError(f"column `{name}`: randomised response needs yes/no cells, or `values: [NO, YES]` in your words")
+
+
+def describe_responses(table: pa.Table, name: str, entry: TablePolicy) -> dict[str, Any]:
+    """What a randomised column protects, and the share of "yes" behind it."""
+    require_columns(table, filter(None, [name, entry.subject]))
+    setting = entry.columns.get(name, Column()).randomise
+    if setting is None:
+        raise UsageError(f"the policy does not `randomise` column `{name}`")
+    answers = read_answers(table, name, entry)[0]
+    given, epsilon = answers != EMPTY, response_epsilon(setting)
+    return {
+        "answers": int(given.sum()),
+        "epsilon": epsilon,
+        "epsilon_per_person": epsilon * int(np.bincount(read_people(table, entry)[given]).max(initial=1)),
+        "yes": estimate(answers[given] == 1, setting)._asdict() if given.any() else None,
+    }

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from scrubline.policy.tables import TablePolicy
-from scrubline.privacy.measures import TOLERANCE, Sensitive, Spread, renumber
+from scrubline.privacy.cells import renumber
+from scrubline.privacy.measures import TOLERANCE, Sensitive, Spread
 from scrubline.privacy.recoding.scales import Quasi, Scale
 
 _BUCKETS = 24

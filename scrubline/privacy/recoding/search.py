@@ -52,7 +52,7 @@ def _solve_part(problem: Problem, rounds: int) -> Groups:
 
 
 def _regroup(problem: Problem, classes: Groups, random: np.random.Generator) -> Groups:
-    """Move rows between like classes that early cuts kept apart: pool a few, split them anew, and keep what is better."""
+    """Move rows between like classes that early cuts kept apart: pool a few, split them anew, keep the better."""
     examples = classes.members[classes.starts + random.integers(classes.sizes)]
     axes = sorted(problem.axes, key=lambda axis: random.random() - axis.scale.is_range / 2)
     classes = classes.take(np.lexsort([axis.codes[examples] for axis in axes]))

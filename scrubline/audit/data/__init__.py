@@ -1,0 +1,1 @@
+"""Audits of a table, ours or anyone's."""
