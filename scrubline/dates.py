@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     rf"(?P<clock>{CLOCK})|[0-9]+|[年月日년월일]|(?:[^\W\d_]|[\u0900-\u0963])+|.", re.IGNORECASE | re.DOTALL
 )
 _PACKED = re.compile(r"(?<![0-9.])([0-9]{8}|[0-9]{6}(?![0-9]))(T?[0-9]{4,6}(?:\.[0-9]+)?(?:Z|[-+][0-9]{4})?)?")
+_ISO = re.compile(r"([0-9]{4})(-)([0-9]{2})(-)([0-9]{2})")
 _SEPARATORS = frozenset(" \t\r\n,.:/-_'’()–")
 _ROLES = {"y": "year", "m": "month", "d": "day"}
 _ORDERS = {"dmy": "day_first", "dm": "day_first", "mdy": "month_first", "md": "month_first"}
@@ -83,7 +84,7 @@ class SpelledDate:
 
 def parse(text: str, order: Order = "month_first", year: int = LEAP_YEAR) -> SpelledDate | None:
     """None unless every part of the text is understood. `order` settles 01/02/2024, and `year` a date with none."""
-    readings = _readings(text, year) if len(text) <= _LONGEST else {}
+    readings = (_readings(text, year) or _readings(text, LEAP_YEAR)) if len(text) <= _LONGEST else {}
     return readings.get(order) or next(iter(readings.values()), None)
 
 
@@ -106,7 +107,7 @@ def _readings(text: str, year: int) -> dict[str, SpelledDate]:
     """The first of its layouts that makes the text a valid date, by the order of day and month that it implies."""
     readings: dict[str, SpelledDate] = {}
     for pieces, layout in _layouts(text):
-        if reading := _read(pieces, layout, year) or _read(pieces, layout, LEAP_YEAR):
+        if reading := _read(pieces, layout, year):
             order = _ORDERS.get(layout, "")
             if not order:
                 return readings or {order: reading}
@@ -121,6 +122,8 @@ def _layouts(text: str) -> Iterator[tuple[list[_Piece], str]]:
         for layout, first in (("ymd", len(digits) - 4), ("dmy", 2), ("mdy", 2)):
             numbers = digits[:first], digits[first : first + 2], digits[first + 2 :]
             yield [_Piece(before), *(_Piece(number, "number") for number in numbers), _Piece(after)], layout
+    elif iso := _ISO.fullmatch(text):  # the commonest by far, so it skips the search
+        yield [_Piece(part, "" if part == "-" else "number") for part in iso.groups()], "ymd"
     elif pieces := _pieces(text):
         settled = "".join(sorted(piece.role[0] for piece in pieces if piece.role in _ROLES.values()))
         for layout in _LAYOUTS.get((settled, sum(piece.role == "number" for piece in pieces)), ("",)):
@@ -153,7 +156,8 @@ def _pieces(text: str) -> list[_Piece] | None:
 def _month_names(word: str, words: list[str]) -> Names:
     """Of the lists that have this word, the one that the rest of the date suggests."""
     candidates = [names for names, _ in lookup(MONTHS, word)]
-    if word == "may" and " " not in words:  # as in 05-May-2024
+    terse = "-" in words or "/" in words or " " not in words or any(len(w) == 3 and w in WEEKDAYS for w in words)
+    if word == "may" and terse:  # as in 05-May-2024, or Sun, 05 May 2024
         return candidates[1]
     return candidates[-1] if "de" in words else candidates[0]
 

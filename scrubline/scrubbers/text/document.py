@@ -20,6 +20,9 @@ class Document:
         self._people: dict[str, tuple[int, set[str]]] = {}  # by word: the last person to be called that
 
     def read_date(self, plain: str) -> dates.SpelledDate | None:
+        written = dates.parse(plain, "day_first")
+        if written is None or (written.has_year and written == dates.parse(plain, "month_first")):
+            return written
         return dates.parse(plain, *self._calendar)
 
     def number(self, label: str, identity: str, plain: str) -> int:

@@ -29,7 +29,7 @@ class Replacer:
     def __init__(self, policy: Policy, keys: Keys, pseudonyms: Pseudonyms) -> None:
         self._policy = policy
         self._keys = keys
-        self._date_order = getattr(policy.text, "date_order", "month_first")
+        self._date_order = policy.text.date_order
         self._actions = Actions(keys, pseudonyms)
         self._surrogates: dict[tuple[str, str], str] = {}
 
@@ -73,6 +73,8 @@ class Replacer:
         pieces, at = [], 0
         for place, finding in enumerate(findings, 1):
             label, start, end = finding.label, finding.start, finding.end
+            if text[end - 1] == "\\" and text.startswith(('"', "'"), end):  # it may escape the quote that follows
+                end = start + len(text[start:end].rstrip("\\"))
             action, value = action_for(self._policy, label), text[start:end]
             new = self._replace(label, value, action, document)
             bare = literals.bare(start, end) if value[-1:].isdigit() else None
@@ -120,7 +122,8 @@ class Replacer:
         new = self._actions.apply(with_settings(action), label, core, document) if core else None
         if not new or new.casefold() == core.casefold():
             return value
-        if action == "numbered" or label == "SUBJECT_ID" or isinstance(with_settings(action), Hash):
+        is_pseudonym = label == "SUBJECT_ID" and action == "surrogate"
+        if is_pseudonym or action == "numbered" or isinstance(with_settings(action), Hash):
             return new
         return spelling.respell(spelling.plain.replace(core, new, 1))
 

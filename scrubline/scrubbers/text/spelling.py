@@ -13,7 +13,7 @@ _NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _LATIN_ACCENT = re.compile("[\u0300-\u036f\u093c]")  # and the Devanagari nukta, which writers often leave out
 _ORDINARY = re.compile(r"[ !-$'-\[\]-~\t\r\n]*")
 _SPECIAL = re.compile(
-    r"\\u[dD][89abAB]\w\w\\u[0-9a-fA-F]{4}|\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt\"'/])|\\\\?"
+    r"\\u[dD][89abAB]\w\w\\u[0-9a-fA-F]{4}|\\{1,7}(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt\"'/])|\\\\?"
     r"|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}|%(?:25)?[0-7][0-9a-fA-F]"
     r"|&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});|[^ -~\t\r\n]"
 )

@@ -18,7 +18,7 @@ _LONGEST = 400
 _AT = re.compile(r" ?(?:[\[({<] ?(?:at|@) ?[\])}>]|@) ?| at ", re.IGNORECASE)
 _DOT = re.compile(r" ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot | \. ", re.IGNORECASE)
 _MAILBOX = regex.compile(r"(?P<scheme>(?i:mailto:))?(?P<local>[\w.+'=%-]+)@(?P<domain>[\w.-]+)")
-_HANDLE_PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+")
+HANDLE_PIECE = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{L}\p{M}]+")
 _PROFILE = re.compile(r"(https?://)?(www\.)?([\w.-]+)(/(?:in|u|user|users|people|profile)(?=/))?([^\s\"'<>]*)", re.I)
 _IP = re.compile(r"(\[?)([0-9.]+|[0-9a-fA-F:.]+)(\]?(?::[0-9]{1,5}|/[0-9]{1,3})?)")
 
@@ -53,7 +53,7 @@ class Online:
         dice = Dice(self._keys, "email", f"{local}@{parts['domain']}".casefold())
         words = [self._names.word(word) for word in WORD.findall(local)]
         joint = next((mark for mark in "._-" if mark in local), ".")
-        number = dice.digits(3 + sum(map(str.isdecimal, local)))
+        number = dice.digits((3 if len(words) > 1 else 6) + sum(map(str.isdecimal, local)))
         new = f"{joint.join(words)}{number}@{cased_like(parts['domain'], dice.pick(domains))}"
         if parts.string != plain:
             at, dot = _AT.search(plain), _DOT.search(plain)
@@ -68,7 +68,7 @@ class Online:
         if not parts:
             return None
         dice = Dice(self._keys, "handle", parts[2].casefold())
-        words = _HANDLE_PIECE.sub(lambda word: self._names.word(word[0]), regex.sub(r"\p{N}", "", parts[2]))
+        words = HANDLE_PIECE.sub(lambda word: self._names.word(word[0]), regex.sub(r"\p{N}", "", parts[2]))
         return f"{parts[1] or ''}{words}{dice.digits(4)}"
 
     def profile_url(self, plain: str) -> str | None:

@@ -45,6 +45,8 @@ def has_surrogate_form(label: str, plain: str) -> bool:
 def _is_invented(label: str, plain: str) -> bool:
     if label == "PERSON":
         words = [word for word in names.name_words(plain) if not names.is_filler(word)]
+    elif label == "HANDLE":
+        words = [fold(word) for word in online.HANDLE_PIECE.findall(plain) if not names.is_filler(fold(word))]
     else:
         generic = places.ADDRESS_WORDS | places.ORGANISATION_WORDS
         words = [fold(word) for word in WORD.findall(plain) if len(word) > 2 and word.lower() not in generic]
