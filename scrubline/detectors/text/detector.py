@@ -9,7 +9,7 @@ from scrubline.detectors.text import fields
 from scrubline.detectors.text.comments import find_comments
 from scrubline.detectors.text.custom import custom_recognizers, term_list
 from scrubline.detectors.text.document import Document, Part
-from scrubline.detectors.text.entities import SHIELDS, EntityFinder
+from scrubline.detectors.text.entities import EntityFinder, is_shield
 from scrubline.detectors.text.known import find_known
 from scrubline.detectors.text.recognizers import RULES, biometric, credentials
 from scrubline.detectors.text.scanner import Scanner
@@ -34,7 +34,7 @@ class Detection(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _scanner(labels: frozenset[str]) -> Scanner:
-    return Scanner(rule for rule in RULES if rule.label in labels or rule.label in SHIELDS)
+    return Scanner(rule for rule in RULES if rule.label in labels or is_shield(rule))
 
 
 class TextDetector:

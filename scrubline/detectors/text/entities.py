@@ -8,6 +8,7 @@ import ahocorasick
 from scrubline.detectors.names import NameFinder
 from scrubline.detectors.text import fields
 from scrubline.detectors.text.recognizers import eponyms, names, places
+from scrubline.detectors.text.rules import Rule
 from scrubline.detectors.text.spans import Spans, trimmed
 from scrubline.detectors.text.view import View
 from scrubline.findings import Finding
@@ -16,12 +17,17 @@ from scrubline.policy import Policy
 # The models' labels for each of ours.
 _MODEL_LABELS = {"PERSON": "PERSON", "LOCATION": "LOCATION", "ORG": "ORG", "NORP": "ETHNICITY"}
 # A word inside one of these is not a name, even where the policy keeps them.
-SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDITION", "MEDICINE"})
+_SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDITION", "MEDICINE"})
 _NOT_PRIVATE = frozenset({"PERSON", "ORG", "LOCATION", "DATE", "DURATION", "URL", "MONEY", "IMAGE_DATA", "CASE_NUMBER"})
 _TIE = 200  # characters between a name and the private data that it is tied to
 _PUBLIC_FIGURE_TIE = 30
 _NAME_WORD = re.compile(r"[^ \0]{3,}")
 _SENTENCE_START = re.compile(rb"(?:^|[.!?:\n\0])[\s\"'(*>-]*$")
+
+
+def is_shield(rule: Rule) -> bool:
+    """Whether the rule must run even if its label is kept. A guess from a word's ending is too weak to save it."""
+    return rule.label in _SHIELDS and (rule.label not in ("CONDITION", "MEDICINE") or not rule.pattern)
 
 
 class EntityFinder:
@@ -51,12 +57,14 @@ class EntityFinder:
         return found, uncovered
 
     def _plausible(self, view: View, guessed: list[Finding], matched: list[Finding]) -> Iterator[Finding]:
-        shields = Spans(_shield(view, finding) for finding in matched if finding.label in SHIELDS)
+        shields = Spans(_shield(view, finding) for finding in matched if finding.label in _SHIELDS)
         for finding in guessed:
             finding.label = _MODEL_LABELS[finding.label]
             if eponyms.is_eponym(view, finding) or (finding.label == "PERSON" and names.names_a_thing(view, finding)):
                 continue
             value = view.text[finding.start : finding.end]
+            if value in names.ACRONYMS:
+                continue
             if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
                 continue
             if finding.label == "ORG" and not places.is_particular_organisation(value, self._models.is_common_word):

@@ -12,8 +12,8 @@ from scrubline.detectors.text.view import View
 # What may stand between a cue and its value: "Passport no.: ", '"ssn": "', "account number is ", "फ़ोन नंबर ".
 _PUNCTUATION = r"""[\s_.,:#=>*"'`|(\[\]\x7f\xb0-]"""
 _FILLER = (
-    r"(?:n|nos?|nr|nbr|num|numbers?|numero|nummer|id|card|code|ref|reference|details|value|is|was|are|were|s|as"
-    r"|reads|on file|on record|hai|ist|est|es|e)(?:\b|_)|number|no|id|\x80+|\([^()\n]{1,24}\)|</?\w{1,8}>"
+    r"(?:nos?|nr|nbr|num|numbers?|numero|nummer|id|card|code|ref|reference|details|value|is|was|are|were|as"
+    r"|reads|on file|on record|hai|ist|est|es|(?-i:[nse]))(?:\b|_)|number|no\.|n\xb0|\x80+|\([^()\n]{1,24}\)|</?\w{1,8}>"
 )
 LINK = rf"(?i:{_PUNCTUATION}{{0,6}}(?:{_FILLER})){{0,4}}(?: *{_PUNCTUATION}){{0,10}}"
 
@@ -25,6 +25,7 @@ _IMPERSONAL = re.compile(
     rb"|item|product|build|version|ver|release|ticket|batch|lot|timestamp|epoch|seed|port|commit|patent|receipt|po)"
     rb"(?:[ _.-]{0,2}(?:no|nr|num|number|id|code|is|was)\b){0,2}[\s.:=#\"'-]{0,4}$"
 )
+_KEY_OR_PATH = re.compile(rb"""(?:[iI][dD]"?[:=] ?"?|\w/)$""")
 _JOINED_BEFORE = re.compile(rb"\d[./-]$")
 _JOINED_AFTER = re.compile(rb"[.-]\d")
 
@@ -78,6 +79,8 @@ class Candidate:
 
     def is_personal(self) -> bool:
         """Whole, and not announced as the number of an order, a product or the like."""
+        if self.cue_end < 0 and self.follows(_KEY_OR_PATH, 8) and self.value.isdigit() and len(self.value) < 13:
+            return False
         return self.is_whole() and not self.follows(_IMPERSONAL)
 
 

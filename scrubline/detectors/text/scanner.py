@@ -1,4 +1,4 @@
-"""Runs rules over a text in linear time: one RE2 set picks the patterns, and one automaton finds every cue."""
+"""Runs rules over a text in linear time: RE2 sets pick the patterns, and one automaton finds every cue."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,12 +14,23 @@ from scrubline.detectors.text.view import View, fold, is_unspaced
 from scrubline.findings import Finding
 
 VERSION = 1
+# A set's states multiply with its patterns: building those of a single set costs ten times what several small ones do.
+_SET_SIZE = 10
 _LONGEST_VALUE = 400  # after a cue; only a value that fills this is read further
 
 
 @cache
 def _compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode("latin-1"), re2_options())
+
+
+@cache
+def _pattern_set(patterns: tuple[str, ...]) -> Any:
+    compiled = re2.Set.SearchSet(re2_options())
+    for pattern in patterns:
+        compiled.Add(pattern.encode("latin-1"))
+    compiled.Compile()
+    return compiled
 
 
 def _keys(cues: str) -> Iterator[tuple[str, int, int]]:
@@ -29,23 +40,27 @@ def _keys(cues: str) -> Iterator[tuple[str, int, int]]:
             words = fold(phrase)
             lead = 0 if phrase.startswith("*") or is_unspaced(words[0]) else 1
             trail = 0 if is_unspaced(words[-1]) else 1
-            for spelling in (words, words.replace(" ", "")) if len(words) > 5 else (words,):
+            for spelling in _run_together(words) if len(words) > 5 else [words]:
                 yield " " * lead + spelling + " " * trail, lead, trail
+
+
+def _run_together(words: str) -> list[str]:
+    """As it is; with its first two words as one; and all as one, as in `dateOfBirth`."""
+    return [words, words.replace(" ", "", 1), words.replace(" ", "")]
 
 
 class Scanner:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._uncued: list[Rule] = []
-        self._set = re2.Set.SearchSet(re2_options())
+        uncued: list[Rule] = []
         by_cue: dict[tuple[str, int, int], dict[Rule, None]] = defaultdict(dict)
         for rule in rules:
             if rule.cues:
                 for key in _keys(rule.cues):
                     by_cue[key][rule] = None
             else:
-                self._uncued.append(rule)
-                self._set.Add(rule.pattern.encode("latin-1"))
-        self._set.Compile()
+                uncued.append(rule)
+        groups = (uncued[at : at + _SET_SIZE] for at in range(0, len(uncued), _SET_SIZE))
+        self._sets = [(_pattern_set(tuple(rule.pattern for rule in group)), group) for group in groups]
         self._cues = ahocorasick.Automaton()
         for (spelling, lead, trail), cued in by_cue.items():
             self._cues.add_word(spelling, (len(spelling) - lead - trail, trail, tuple(cued)))
@@ -56,10 +71,11 @@ class Scanner:
 
     def scan(self, view: View) -> list[Finding]:
         found: list[Finding] = []
-        for index in sorted(self._set.Match(view.data) or ()):
-            rule = self._uncued[index]
-            for match in _compiled(rule.pattern).finditer(view.data):
-                _keep(found, rule, Candidate(view, *_value_span(match), rule.score))
+        for patterns, rules in self._sets:
+            if matching := patterns.Match(view.data):
+                for rule in (rules[index] for index in sorted(matching)):
+                    for match in _compiled(rule.pattern).finditer(view.data):
+                        _keep(found, rule, Candidate(view, *_value_span(match), rule.score))
         if self._cues:
             self._scan_cues(view, found)
         return found

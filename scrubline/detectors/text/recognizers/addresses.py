@@ -5,7 +5,7 @@ import re
 from scrubline.detectors.text.recognizers.places import US_STATES
 from scrubline.detectors.text.rules import LINK, Candidate, Rule, token
 
-_NUMBER = r"\d{1,6}[A-Za-z]?(?:[/-]\d{1,4}[A-Za-z]?){0,2}"
+_NUMBER = r"(?:[A-Z]-)?\d{1,6}[A-Za-z]?(?:[/-]\d{1,4}[A-Za-z]?){0,2}"
 _WORD = r"(?:[A-Z][A-Za-z'-]*[A-Za-z]|(?:St|Dr|Mt|Ft|Jr)\.|(?:[A-Z]\.){1,3}|[NSEW]|\d{1,3}(?:st|nd|rd|th))"
 _PARTICLE = r"(?:de|del|della|dei|di|da|do|dos|das|du|des|la|le|les|los|las|van|von|der|den|am|an|upon|on|nad|e|y)"
 _STREET_TYPES = "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Drive|Terrace|Crescent|Parkway|Pkwy|Highway|Hwy|Marg"
@@ -25,7 +25,7 @@ _TYPE_JOINED = (
 )
 _TYPE_APART = r"(?:Stra(?:ss|s)e|Str\.|Weg|Platz|Allee|utca|ut|u\.|ter|krt\.|rkp\.|[Gg]ate|vei|tee|Caddesi|Sokak|Cad\.|Sok\.)"
 _UNIT = (
-    r"(?:(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|plot|house|h|door|shop|sector|phase|tower)"
+    r"(?:(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|plot|house|h\.|door|shop|sector|phase|tower)"
     r"\.? ?(?i:no\.? ?|# ?)?[ -]?(?:[A-Z]-?)?\d[\dA-Za-z/-]{0,8}|(?i:apt|apartment|suite|unit|flat|block)\.? [A-Z]\b|# ?\d+[A-Za-z]?"
     r"|\d{1,2}(?:st|nd|rd|th) (?i:floor|cross|main|block|stage|phase))"
 )
@@ -45,9 +45,9 @@ _NOT_A_TOWN = re.compile(
     rb"(?:The|This|That|It|We|He|She|They|You|Please|If|In|On|And|But|For|Call|Tel|Phone|Mobile|Fax|Email|E-mail|Open|Thanks"
     rb"|Regards|Mr|Mrs|Ms|Dr|My|Our|His|Her|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|DOB|SSN|MRN)\b"
 )
-_LEAD = re.compile(rf"(?:\b{_UNIT},? (?:{_TOWN}, ){{0,2}}|(?<![\w.,$/:-])(?:No\.? ?|#)?(?:[A-Z]-)?{_NUMBER},? )$".encode())
+_LEAD = re.compile(rf"(?:\b{_UNIT},? (?:{_TOWN}, ){{0,2}}|(?<![\w.,$/:-])(?:No\.? ?|#)?{_NUMBER},? )$".encode())
 _INTRODUCED = re.compile(rb"(?i)\b(?:at|to|on|address|from|of|is|in)\W{1,3}$")
-_HOW_MANY = re.compile(r"\b(?:The|A|An|To|Of|For|And|In|On|Best|Ways?|Hard|Wall|Wheel|Test|Google|Flash|USB|SSD|GB|TB|Supreme|High)\b(?! St)")
+_HOW_MANY = re.compile(r"\b(?:The|A|An|To|Of|For|And|In|On|Best|Ways|Hard|Wall|Wheel|Test|Google|Flash|USB|SSD|GB|TB|Supreme|High)\b(?! St)")
 
 
 def _grow_right(candidate: Candidate) -> bool:
@@ -110,9 +110,14 @@ def _is_lower_case_street(candidate: Candidate) -> bool:
 
 
 def _is_after_cue(candidate: Candidate) -> bool:
-    return _always(candidate) and bool(candidate.digits) and bool(re.search(r"[A-Za-z\x80]{3}", candidate.value))
+    is_verb = candidate.link == b" " and candidate.follows(_ADDRESS_AS_VERB)
+    is_confirmed = _grow(candidate)
+    has_number = re.search(r"(?<![\w-])(?:[A-Z]-)?\d", candidate.value) and re.search(r"[a-z]{2}|[A-Z]{4}", candidate.value)
+    return is_confirmed or (bool(has_number) and not is_verb and not candidate.follows(_OTHER_ADDRESS))
 
 
+_ADDRESS_AS_VERB = re.compile(rb"(?i)(?:to|will|can|that|we) address $|(?:live|living|located|staying) on $|(?:ship|deliver) to $")
+_OTHER_ADDRESS = re.compile(rb"(?i)\b(?:ip|mac|mail|email|web|memory|wallet|base|server)\W?addr\w*\W+(?:is )?$")
 _COMMA_AND_TOWN = re.compile(rb", [A-Z][a-z]+(?: [A-Z][a-z]+)?(?:[,.\n]|$)")
 _LOWER_CASE_TAIL = re.compile(rf"(?i)(?:,? {_UNIT})?(?:,? [a-z]{{2,20}}){{1,3}},? (?:\d{{5,6}}|{_UK_POSTCODE})\b|,? {_UNIT}".encode())
 _NAMED = rf"(?:(?:{_PARTICLE} |[dl]')*{_WORD} ?){{1,5}}"
@@ -139,15 +144,16 @@ RULES = [
     Rule("ADDRESS", r"(?i)\b(?:(?:psc|unit|cmr) \d+,? box \d+|us(?:s|ns|nv|cgc) \w+)[,\s>]+[adf]po,? a[aep] \d{5}\b"),
     Rule("ADDRESS", rf"\b{_FOREIGN_STREET}(?: {_NUMBER})?\.?,?\s[\s>?]*(?:Apt|Suite|Apartment)\.? \d+\b",
          check=lambda candidate: len(re.findall(r"\d+", candidate.value)) > 1 and _always(candidate)),
-    Rule("ADDRESS", rf"\b(?i:flat|plot|house|h|door|apt|apartment)\.? ?(?i:no\.?:? ?|# ?)?(?:[A-Z]-?)?{_NUMBER},? (?:{_WORD}|{_UNIT})",
+    Rule("ADDRESS", rf"\b(?i:(?:flat|plot|apt\.?|apartment) #?|(?:flat|plot|house|h|door|d)\.? ?no\.?:? ?)[A-Z]?{_NUMBER},? (?:{_WORD}|{_UNIT})",
          check=lambda candidate: _grow_right(candidate) or "," in candidate.value),
-    Rule("ADDRESS", rf"(?i: is| was| to| with)?\s?:?\s+((?:{_UNIT},? )?{_FOREIGN_STREET}(?:,? {_NUMBER}\b)?)", _CUES,
+    Rule("ADDRESS", rf"(?i: is| was| to| with)?\s?:?\s+((?:{_UNIT},? )?(?:{_NUMBER},? ){{0,2}}{_TOWN}"
+         rf"(?:(?: [a-z]{{1,12}}\.?)?,? {_NUMBER}\b)?)", _CUES,
          check=_is_after_cue, score=0.7),
     Rule("ADDRESS", r"[ :\x80]{1,12}?(\d[\d/A-Z-]*,(?: ?[\x80\d][\x80\d -]*,){1,5}[\x80 -]*(?:\d{6})?)", "पता|निवासी|मकान"),
     Rule("POSTCODE", rf"[a-z],? (?:{US_STATES}),? (\d{{5}}(?:-\d{{4}})?)\b",
          check=lambda candidate: candidate.is_whole() and candidate.follows(_TOWN_AND_STATE)),
     Rule("POSTCODE", token(rf"[A-PR-UWYZ][A-HK-Y]?\d[\dA-HJKMNPR-Y]? \d[ABD-HJLNP-UW-Z]{{2}}|[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d"),
-         check=lambda candidate: not re.search(r"\d(?:GB|TB|HP|ST|ND|RD|TH)$", candidate.value), score=0.7),
+         check=lambda candidate: not re.search(r"\d(?:GB|TB|HP|WD|ST|ND|RD|TH)$", candidate.value), score=0.7),
     Rule("POSTCODE", rf"{LINK}((?i:{_UK_POSTCODE}|{_CANADIAN_POSTCODE})|{_POSTCODE}|[A-Z]\d\d ?[A-Z\d]{{4}}|\d{{3}}-\d{{4}})\b",
          _POSTCODE_CUES, score=0.9),
     Rule("POSTCODE", r",? ?-? ?([1-8]\d\d ?\d{3})\b",

@@ -64,7 +64,7 @@ def _assigned_password(candidate: Candidate) -> bool:
     if _is_quoted(candidate):
         value = candidate.value
         is_message = " " in value and re.search(r"(?i)pass|[:.,+] *$|^[ ,)]", value)
-        is_list_item = b"," in candidate.link and not _is_mixed(value)
+        is_list_item = b"," in candidate.link and not (_is_mixed(value) and candidate.cue_end - candidate.cue_start > 4)
         return len(value) > 2 and not (_PLACEHOLDER.fullmatch(value) or is_message or is_list_item)
     value = _trim(candidate)
     if len(value) < 4 or b"," in candidate.link or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value):

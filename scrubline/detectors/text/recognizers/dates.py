@@ -38,10 +38,11 @@ _BIRTH = (
 _AGE = rf"(\d{{1,3}}|(?i:{_NUMBER_WORD}))"
 _NOT_A_PERSON = re.compile(
     rb"(?i)[ -]years?[ -]old (?:\w+ )?(?:building|house|home|tree|oak|company|firm|bridge|church|tradition|law|recipe|school"
-    rb"|institution|brand|business|structure|temple|whisky|barn|wall|theory|record)|\.\d|%|,\d| ?(?:days|months|weeks|kg|cm)\b"
+    rb"|institution|brand|business|structure|temple|whisky|barn|wall|theory|record)|\.\d|%|,\d| ?(?:days|months|weeks|kg|cm|degrees|percent|per)\b"
 )
 _NUMBER_AFTER = re.compile(rb"\d|[./]\d|%|,\d{3}")
 _NUMBER_BEFORE = re.compile(rb"\d[./]$|\$ ?$")
+_OLD = re.compile(rb"[ -]old| of age")
 _VERSION = re.compile(rb"(?i)\b(?:version|build|release|v) ?$")
 
 
@@ -76,15 +77,17 @@ RULES = [
     Rule("DATE", rf"\b{_YEAR}(?:[/-](?:{_YEAR}|\d\d)|s)?\b", check=_is_date, score=QUASI),
     Rule("DATE", r"\b(?:[Ii]n|of|since|until|last|next|early|late) (January|February|March|April|May|June|July|August|September"
          r"|October|November|December)\b", score=QUASI),
-    Rule("BIRTH_DATE", rf"(?i:[ \w',-]{{0,40}}? on| on| the| am| falls on)?(?i: the)?{LINK}(?:[A-Z][a-z]+day,? )?"
+    Rule("BIRTH_DATE", rf"(?i:(?: (?:in|at|to)(?: [a-z'-]+,?){{1,4}}?) on| on| the| am| falls on)?(?i: the)?{LINK}(?:[A-Z][a-z]+day,? )?"
          rf"({_FULL}|{_SPELT_OUT}|{_IN_OTHER_WORDS}|{_LOOSE}|{_PARTIAL})(?:\b|T\d)", _BIRTH, score=0.92),
-    Rule("BIRTH_DATE", rf"\b({_FULL})\b", "dob|date of birth|birth date", reach=30, score=0.92),
+    Rule("BIRTH_DATE", rf"\b({_FULL})\b", "dob|date of birth|birth date", reach=30,
+         check=lambda candidate: not re.search(rb"\d", candidate.link), score=0.92),
     Rule("BIRTH_DATE", rf"\bb\. ?({_FULL})\b|\b({_FULL}) \((?i:dob|date of birth)\)", score=0.92),
     Rule("AGE", rf"\b{_AGE}(?i:[ -]?(?:years?|yrs?|y)[ .-]{{1,2}}(?:old|of age)|[ -]?(?:y/o|yo|y\.o|yof|yom)|(?:th|st|nd|rd) birthday"
          r"|[ -](?:years?|yrs?),? (?:male|female|man|woman))\b", check=_is_age),
     Rule("AGE", rf"(?i: of| about| at \w+)?{LINK}{_AGE}\b", "age|aged|turn{ed,s,ing}|उम्र|आयु", check=_is_age),
     Rule("AGE", r"\b(?:[Hh]e|[Ss]he|I|who|[Pp]atient|mother|father)(?: is| was| am|'s|'m)(?: now)? (\d\d\d?)(?:[.,;]| and| now| when|$)", check=_is_age),
     Rule("AGE", r"\b(9\d|10\d)(?: ?/ ?[MF]|M)\b", check=lambda candidate: candidate.follows(_PATIENT)),
-    Rule("DURATION", rf"\b(?:\d+|(?i:{_NUMBER_WORD}))[ -](?:year|month|week|day)s?\b", score=0.5),
+    Rule("DURATION", rf"\b(?:\d+|(?i:{_NUMBER_WORD}))[ -](?:year|month|week|day)s?\b",
+         check=lambda candidate: not candidate.precedes(_OLD), score=0.5),
 ]  # fmt: skip
 _PATIENT = re.compile(rb"(?i)\b(?:pt|patient|age/sex)\b[^\n]*$")

@@ -13,6 +13,12 @@ NOT_NAMES = frozenset(
     but not you your his her she our are also justice judge hon ble adv lord lady saint here there this that by in on at
     of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name""".split()
 )
+# What forms call their numbers. Models take some of these for people or organisations.
+ACRONYMS = frozenset(
+    """Aadhaar Aadhar AADHAAR ABHA ABN ACN API ATM BIC CPF CTC CVC CVV DEA DNI DOB EIN EPIC FIR GPS GST GSTIN IBAN ICD ID
+    IDFA IFSC IMEI IP ITIN MAC MBI MRN NHS NI NIE NIF NIN NINO NPI NRIC OTP PAN PESEL PIN RRN SSN SWIFT TFN UAN UEN UHID
+    UPI UTR VAT VIN ZIP""".split()
+)
 _TITLE = r"(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Shri|Smt|Sri)"
 _HAS_TITLE = re.compile(rf"(?i)\b{_TITLE}\.? ?$".encode())
 _WORD = r"[A-Z](?:[A-Za-z]*['-][A-Z]?)?[A-Za-z]+"

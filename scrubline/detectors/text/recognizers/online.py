@@ -51,7 +51,7 @@ _NOT_HANDLES = frozenset(
     end echo everyone here channel all mention mentions username user handle name gmail yahoo hotmail home work latest
     next private public protected license copyright package var api final nullable input output""".split()
 )
-_CODE_FOLLOWS = re.compile(rb"[(/@=]|\s*\n\s*(?:def|class|async|public|private|fun|@\w+[(\n])\b")
+_CODE_FOLLOWS = re.compile(rb"[(/@=]|\s*\n\s*(?:def|class|async|public|private|fun|@\w+)\b")
 _PROFILE = (
     r"(?:linkedin\.com/(?:in|pub)/|(?:facebook|fb)\.com/(?:profile\.php\?id=|people/)?|reddit\.com/u(?:ser)?/"
     r"|(?:twitter|x|instagram|github|gitlab|pinterest|soundcloud|patreon|venmo|calendly|quora)\.com/(?:u/|profile/)?@?"

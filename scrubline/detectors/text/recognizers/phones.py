@@ -15,7 +15,7 @@ _NOT_A_PHONE = re.compile(
 _AMOUNT_BEFORE = re.compile(rb"(?:[$=]|Rs\.?|\d[,:]) ?$")
 _AMOUNT_AFTER = re.compile(rb"[A-Za-z%]|,\d{3}\b|:\d| (?:users|people|times|calls|units|bytes)")
 _CUES = (
-    "*phone|phones|tel|ph|mob|mobile|cell|fax|whatsapp|call|calls|called|calling|dial|sms|text {me,us,him,her}|landline"
+    "phone{,s}|telephone|{cell,home,work,mobile} phone|tel|ph|mob|mobile|cell|fax|whatsapp|call|calls|called|calling|dial|sms|text {me,us,him,her}|landline"
     "|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}|contact|pager|helpline|hotline|{my,his,her,your,new,this} number"
     "|telefon{,o,e}|teléfono|téléphone|tél|tlf|handy|móvil|celular|cellulare|фон|телефон|тел|फ़ोन|फोन|मोबाइल|संपर्क|नंबर"
     "|电话|手机|電話|전화|휴대폰|โทร|هاتف"
@@ -55,6 +55,9 @@ def _is_american(candidate: Candidate) -> bool:
 
 
 def _is_announced(candidate: Candidate) -> bool:
+    is_far = len(candidate.link) > 16 and candidate.cue_end >= 0
+    if is_far and (b"\n\n" in candidate.link or (candidate.value.isdigit() and len(candidate.value) < 9)):
+        return False
     return _is_national(candidate, 7, 15) and not (candidate.follows(_AMOUNT_BEFORE) and b" " in candidate.link)
 
 

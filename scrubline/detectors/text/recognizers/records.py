@@ -37,7 +37,7 @@ RULES = [
         f"{{insurance,policy,member,subscriber,group,beneficiary,plan,claim}} {_NUMBER}|medicare|medicaid|mbi|hicn|ehic|ohip"
         "|health {card,plan,insurance}|insurance {policy,card}|pmjay|versichertennummer",
     ),
-    _numbered("INSURANCE_ID", "policy|insurance|claim|insured"),
+    _numbered("INSURANCE_ID", "policy|insurance|claim|insured|group|member|subscriber"),
     labelled("CASE_NUMBER", f"{{{_PROCEEDING.replace('|', ',')},file,index,court file}} {_NUMBER}|cnr|aktenzeichen", 2),
     _numbered("CASE_NUMBER", "case|docket|fir|matter|warrant"),
     Rule("CASE_NUMBER", rf"(?i: ?\([a-z.]+\))?{LINK}({_OF_YEAR})\b", _PROCEEDING, check=lambda candidate: b"no" in candidate.link.lower()
