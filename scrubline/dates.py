@@ -1,10 +1,10 @@
 """Reads a date in any usual spelling, and writes another date in that same spelling."""
 
+import datetime
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -45,17 +45,17 @@ class _Piece(NamedTuple):
 class SpelledDate:
     """What is not written is filled in: the middle of the month or year, or the year that `parse` was given."""
 
-    date: date
+    date: datetime.date
     has_year: bool
     has_month: bool
     has_day: bool
     _pieces: tuple[_Piece, ...]
 
-    def write(self, new: date) -> str:
+    def write(self, new: datetime.date) -> str:
         """Another date in this spelling. A weekday follows the date, and a time of day stays."""
         numbers = [piece.text for piece in self._pieces if piece.role in ("day", "month") and not piece.names]
-        worded = any(piece.role == "month" and piece.names for piece in self._pieces)
-        prose = any(piece.text in UNITS or (worded and piece.text == " ") for piece in self._pieces)
+        shape = "".join("M" if piece.role == "month" and piece.names else piece.text for piece in self._pieces)
+        prose = bool(re.search(r" M|M\.? |[月월]", shape))
         padded = any(text[0] == "0" for text in numbers) or (not prose and all(len(text) == 2 for text in numbers))
         return "".join(self._written(piece, new, padded) for piece in self._pieces)
 
@@ -63,9 +63,9 @@ class SpelledDate:
         """The date moved by some days. One with no day moves by a whole month or year at least, so that it changes."""
         least = 0 if self.has_day else 17 if self.has_month else 184
         days = max(days, least) if days > 0 else min(days, -least)
-        return self.write(self.date + timedelta(days))
+        return self.write(self.date + datetime.timedelta(days))
 
-    def _written(self, piece: _Piece, new: date, padded: bool) -> str:
+    def _written(self, piece: _Piece, new: datetime.date, padded: bool) -> str:
         if not piece.role:
             return piece.text
         if piece.role == "year":
@@ -179,7 +179,7 @@ def _read(pieces: list[_Piece], layout: str, year: int) -> SpelledDate | None:
         return None  # digits that would pass for a time of day, and be written back
     try:
         middle = values.get("month", 7), values.get("day", 15 if "month" in values else 2)
-        meant = date(values.get("year", year), *middle)
+        meant = datetime.date(values.get("year", year), *middle)
     except ValueError:
         return None
     return SpelledDate(meant, "year" in values, "month" in values, "day" in values, placed)

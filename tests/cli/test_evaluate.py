@@ -26,7 +26,7 @@ def labelled(tmp_path):
 
 
 def scores(capsys, *words):
-    assert main(["evaluate", *map(str, words), "--json"]) == 0
+    assert main(["evaluate", *map(str, words), "--set", "text.models=[]", "--json"]) == 0
     return json.loads(capsys.readouterr().out)
 
 
@@ -56,7 +56,7 @@ def test_an_ignored_label_counts_neither_way(labelled, capsys):
 
 
 def test_the_table_names_the_line_of_each_miss(labelled, capsys):
-    assert main(["evaluate", str(labelled)]) == 0
+    assert main(["evaluate", str(labelled), "--set", "text.models=[]"]) == 0
     printed = capsys.readouterr().out
     assert "gold.jsonl:2  CODE  'blue heron'" in printed
     assert "leaving 'after lunch'" in printed

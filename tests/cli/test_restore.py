@@ -93,3 +93,20 @@ def test_a_wrong_key_or_a_changed_token_writes_nothing(restore, tmp_path, capsys
     assert "line 2: a token was made with another key, or changed" in printed.err
     assert "line 1" in printed.err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["key", "note.txt"]
+
+
+@pytest.mark.parametrize("layout", ["shards", "same"])
+def test_a_run_that_encrypts_can_be_undone(restore, tmp_path, layout):
+    row = {"text": 'Write to mira@post.in, or say "hi".', "reply_to": "dev@post.in"}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row) + "\n")
+    (tmp_path / "key").write_bytes(KEY)
+    flags = ["--key-file", tmp_path / "key", "--layout", layout, "--workers", 0, "--set", "default_action=encrypt"]
+    assert main(["run", *map(str, [tmp_path / "rows.jsonl", "--out", tmp_path / "out", *flags])]) == 0
+    assert restore(tmp_path / "out", "--out", tmp_path / "back", key=b"not the key of this run") == 2
+    assert restore(tmp_path / "out", "--out", tmp_path / "back") == 0
+    (path,) = (path for path in (tmp_path / "back").rglob("*") if path.is_file())
+    if layout == "same":
+        assert json.loads(path.read_text()) == row
+    else:
+        (back,) = pq.read_table(path).to_pylist()
+        assert {"text": back["text"], **json.loads(back["metadata"])} == row

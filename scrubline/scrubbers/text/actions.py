@@ -66,7 +66,7 @@ class Actions:
     def _shift(self, plain: str, document: Document) -> str | None:
         """Records without a subject share one shift."""
         written = document.read_date(plain)
-        return written and written.shifted(self._pseudonyms.date_shift(document.subject or Subject("")))
+        return written.shifted(self._pseudonyms.date_shift(document.subject or Subject(""))) if written else None
 
     def _noise(self, label: str, plain: str, amount: float | None, document: Document) -> str | None:
         """Keyed by value and subject, so that averaging the repeats of a value does not remove it."""
@@ -80,7 +80,8 @@ class Actions:
             new = quantities.add_noise(quantity, amount, dice)
             return (label == "AGE" and quantities.capped_age(new)) or new
         written = document.read_date(plain)
-        return written and written.shifted(dice.offset(min(max(1, int(amount or _NOISE_DAYS)), _NOISE_MOST_DAYS)))
+        days = dice.offset(min(max(1, int(amount or _NOISE_DAYS)), _NOISE_MOST_DAYS))
+        return written.shifted(days) if written else None
 
 
 def identity(label: str, plain: str, document: Document) -> str:
@@ -132,7 +133,7 @@ def _bucket(label: str, plain: str, settings: policy.BucketSettings, document: D
     if label == "AGE" and (capped := quantities.capped_age(plain)):
         return capped
     quantity = quantities.read_quantity(str(_year(label, plain, document)) if label in DATES else plain)
-    return quantity and quantities.bucket(quantity, settings, by_tens=label == "AGE" or label in DATES)
+    return quantities.bucket(quantity, settings, by_tens=label == "AGE" or label in DATES) if quantity else None
 
 
 def _year(label: str, plain: str, document: Document) -> int | None:

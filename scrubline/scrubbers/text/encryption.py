@@ -30,7 +30,8 @@ class Cipher:
 
     def restore(self, text: str) -> tuple[str, int]:
         """The text with each token's value in its place, and the count of tokens."""
-        pieces, at = [], 0
+        pieces: list[str] = []
+        at = 0
         for token in TOKEN.finditer(text) if ":enc" in text else ():
             if not (token[1] and token[2]) and len(token[4]) < _SHORTEST_DATA:
                 continue  # ordinary text, such as codec:enc2:fast

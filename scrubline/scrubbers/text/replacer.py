@@ -70,7 +70,8 @@ class Replacer:
 
     def _part(self, text: str, findings: list[Finding], document: Document) -> str:
         literals = Literals(text)
-        pieces, at = [], 0
+        pieces: list[str] = []
+        at = 0
         for place, finding in enumerate(findings, 1):
             label, start, end = finding.label, finding.start, finding.end
             if text[end - 1] == "\\" and text.startswith(('"', "'"), end):  # it may escape the quote that follows

@@ -42,6 +42,7 @@ def test_each_way_of_naming_a_person_gives_the_same_person():
     assert surrogate("PERSON", "Ms Rao") == f"Ms {surname}"
     assert surrogate("PERSON", "RAO^ANITA") == f"{surname}^{given_name}".upper()
     assert surrogate("PERSON", "Rao, A.") == f"{surname}, {given_name[0]}."
+    assert surrogate("PERSON", "MS Rao MD") == f"{surrogate('PERSON', 'M')}{surrogate('PERSON', 'S')} {surname} MD"
     assert surrogate("PERSON", "anita rao's") == f"{given_name} {surname}'s".lower()
     assert surrogate("PERSON", "Ani\u200bta%20Ｒａｏ") == f"{given_name}%20{surname}"
     assert surrogate("PERSON", "An\\u00edta") == given_name

@@ -13,6 +13,7 @@ from scrubline.scrubbers.text.surrogates.dice import Dice
 
 # O'Brien is one word; the 's of a possessive is not part of one.
 _PIECE = regex.compile(r"(?P<kept>(?<=\w)['’][sS]\b)|(?:\b[OoDd]['’](?=\p{L}{2}))?[\p{L}\p{M}\p{Nl}\p{No}]+|[0-9]+")
+_RUN_OF_INITIALS = regex.compile("[B-DF-HJ-NP-TV-XZ]{2,3}")
 TITLES = frozenset(
     "mr mrs ms miss mx dr prof sir dame rev hon shri smt adv jr sr ii iii iv md phd esq and of the "  # noqa: SIM905
     "श्री श्रीमती सुश्री डॉ जी".split()
@@ -36,11 +37,11 @@ class Names:
 
         def swap(piece: regex.Match[str]) -> str:
             word = piece[0]
-            if piece["kept"] or (named and word.lower() in TITLES):
-                return word
-            if mixed_case and word.isupper() and len(word) <= 3 and word.isascii() and not set(word) & set("AEIOUY"):
-                return "".join(map(self.word, word))  # initials, as in JK Rowling
-            return self.word(word)
+            is_title = named and word.lower() in TITLES
+            # MS before a surname is more often initials than a title; MD after one is a degree.
+            if mixed_case and _RUN_OF_INITIALS.fullmatch(word) and not (is_title and piece.start()):
+                return "".join(map(self.word, word))
+            return word if piece["kept"] or is_title else self.word(word)
 
         return _PIECE.sub(swap, plain)
 
