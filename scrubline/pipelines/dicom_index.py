@@ -25,7 +25,7 @@ def index_table(rows: Iterable[dict[str, Any]]) -> tuple[pa.Table, list[str]]:
     unplaced = 0
     while chunk := list(islice(remaining, _BATCH_ROWS)):
         batches.append(pa.RecordBatch.from_pylist([row for row in chunk if row["status"] == "written"], _ROW))
-        missing = [row for row in chunk if row["status"] != "written"]
+        missing = [row for row in chunk if row["status"] != "written" or row.get("lacks_pixels")]
         lost.update(row["series"] for row in missing if row.get("series", "none") != "none")
         unplaced += sum(row["status"] == "withheld" and row.get("series", "none") == "none" for row in missing)
     table = pa.Table.from_batches(batches, _ROW)

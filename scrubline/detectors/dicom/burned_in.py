@@ -1,91 +1,113 @@
 """Text that is burned into pixels."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from scrubline.detectors import ocr
 from scrubline.detectors.dicom.display import Display, windows
 from scrubline.detectors.dicom.identity import KnownValues
-from scrubline.detectors.dicom.labels import BURNED_IN, label_of_line
-from scrubline.detectors.dicom.strokes import in_lines, stroke_edges
+from scrubline.detectors.dicom.labels import BURNED_IN, before_measurement, label_of_line
+from scrubline.detectors.dicom.strokes import Strokes, find_strokes
 from scrubline.findings import Box, Finding
 
 DETECTOR = "burned-in@1"
-_MIN_SIDE = 24  # no legible word fits
-_CROP_MARGIN = 48
-_GUESS_SCORE = 0.6
+_MIN_SIDE = 8  # no letter fits
+_BAND_MARGIN = 48
+_LEGIBLE_SCORE = 0.6
+_CALIPERS = re.compile(r"[+十×][ .…·-]+[+十×]")
 
 
 class BurnedInFinder:
     """For one file. Its findings hold on every frame."""
 
-    def __init__(self, display: Display, known: KnownValues, lossy: bool) -> None:
+    def __init__(self, display: Display, known: KnownValues) -> None:
         self._display = display
         self._known = known
-        self._lossy = lossy
         self._findings: list[Finding] = []
-        self._seen: np.ndarray | None = None  # what is masked, and the strokes that have been read
-        self.has_read = False
+        self._masked = np.zeros((0, 0), bool)
+        self._read_strokes = np.zeros((0, 0), bool)
+
+    @property
+    def has_read(self) -> bool:
+        return self._masked.size > 0
 
     def find(self, frames: Iterable[np.ndarray], always_read: set[int]) -> list[Finding]:
         """Frames not in `always_read` are read only where they show strokes that are new."""
-        last_read = None
+        last_read = np.zeros(0)
         for index, frame in enumerate(frames):
             if min(frame.shape[:2]) < _MIN_SIDE:
                 break
             shown = self._display.shown(frame)
-            edges = stroke_edges(shown, self._lossy)
-            if index in always_read and not (last_read is not None and np.array_equal(frame, last_read)):
+            strokes, whole = find_strokes(shown), Box(0, 0, frame.shape[1], frame.shape[0])
+            if index in always_read and not np.array_equal(frame, last_read):
                 last_read = frame
-                self._read(shown, edges, Box(0, 0, frame.shape[1], frame.shape[0]))
-                continue
-            fresh = edges if self._seen is None else edges[~self._seen[edges[:, 0], edges[:, 1]]]
-            if len(fresh := in_lines(fresh, frame.shape[1])):
-                whole = Box(0, 0, frame.shape[1], frame.shape[0])
-                self._read(shown, edges, _band(fresh, whole) if self.has_read else whole)
+                self._read(shown, strokes, whole)
+            elif len((fresh := self._unread(strokes).in_words()).y):
+                self._read(shown, strokes, _band(fresh, whole) if self.has_read else whole)
         return self._findings
 
-    def _read(self, shown: np.ndarray, edges: np.ndarray, region: Box) -> None:
-        self.has_read = True
-        if self._seen is None:
-            self._seen = np.zeros(shown.shape[:2], bool)
-        top, part = region.y, shown[region.y : region.y + region.h]
-        edges = edges[(edges[:, 0] >= top) & (edges[:, 0] < top + region.h)]
+    def _unread(self, strokes: Strokes) -> Strokes:
+        if not self.has_read:
+            return strokes
+        return strokes.where(~(self._masked[strokes.y, strokes.x] | self._read_strokes[strokes.y, strokes.x]))
+
+    def _read(self, shown: np.ndarray, strokes: Strokes, band: Box) -> None:
+        if not self.has_read:
+            self._masked, self._read_strokes = np.zeros((2, *shown.shape[:2]), bool)
+        part, strokes = shown[band.y : band.y + band.h], strokes.within(band)
         for window in windows(part):
-            for label, score, box in self._lines(self._display.picture(part, window), edges - (top, 0)):
-                x, y, w, h = box = _grown(box._replace(y=box.y + top), shown.shape)
-                if not self._seen[y : y + h, x : x + w].all():
-                    self._seen[y : y + h, x : x + w] = True
+            picture = self._display.picture(part, window)
+            for label, score, box in self._lines(picture, strokes._replace(y=strokes.y - band.y), shown.shape):
+                x, y, w, h = box = _grown(box._replace(y=box.y + band.y), shown.shape)
+                if not self._masked[y : y + h, x : x + w].all():
+                    self._masked[y : y + h, x : x + w] = True
                     self._findings.append(Finding(label, score=score, detector=DETECTOR, box=box))
-        self._seen[edges[:, 0], edges[:, 1]] = True
+        self._read_strokes[strokes.y, strokes.x] = True
 
-    def _lines(self, picture: np.ndarray, edges: np.ndarray) -> Iterator[tuple[str, float, Box]]:
-        from scrubline.detectors.ocr import read_lines
-
-        if picture.min() == picture.max():
-            return
-        for line in read_lines(picture):
+    def _lines(self, picture: np.ndarray, strokes: Strokes, shape: tuple[int, ...]) -> Iterator[tuple[str, float, Box]]:
+        for line in ocr.read_lines(picture) if picture.min() < picture.max() else ():
+            if _CALIPERS.fullmatch(line.text):
+                continue
             label = label_of_line(line.text, line.score, self._known) or (BURNED_IN if line.unread else None)
-            legible = line.score >= _GUESS_SCORE and sum(map(str.isalnum, line.text)) > 2
-            if label and (legible or _holds_strokes(line.box, edges)):  # else it is anatomy that looks like writing
-                yield label, line.score, line.box
+            if label and _is_writing(line, strokes, shape):
+                yield label, line.score, _less_measurement(line, self._known)
 
 
-def _holds_strokes(box: Box, edges: np.ndarray) -> bool:
-    y, x = edges.T
-    inside = (y >= box.y) & (y < box.y + box.h) & (x >= box.x) & (x < box.x + box.w)
-    return int(inside.sum()) >= max(4, max(box.w, box.h) // 10)
+def _is_writing(line: ocr.Line, strokes: Strokes, shape: tuple[int, ...]) -> bool:
+    """OCR also sees letters in anatomy: one or two, large, doubtful and without drawn strokes."""
+    letters = sum(map(str.isalnum, line.text))
+    thickness, length = sorted(line.box[2:])
+    if line.score >= _LEGIBLE_SCORE and letters > 2:
+        return True
+    if thickness > max(48, max(shape[:2]) // 8) or (length < 32 and line.score < _LEGIBLE_SCORE):
+        return False
+    drawn = len(strokes.within(line.box).in_words().y) >= length // 4 > 0
+    if line.score >= _LEGIBLE_SCORE and letters == 2:
+        return drawn or line.score > 0.95
+    return length >= 1.8 * thickness if drawn else length >= 3 * thickness and letters > 3
 
 
-def _band(edges: np.ndarray, whole: Box) -> Box:
-    top = max(0, int(edges[:, 0].min()) - _CROP_MARGIN)
-    return whole._replace(y=top, h=min(whole.h, int(edges[:, 0].max()) + _CROP_MARGIN) - top)
+def _less_measurement(line: ocr.Line, known: KnownValues) -> Box:
+    """The line's box, short of a measurement at its right-hand end."""
+    end = len(line.text) if line.unread else before_measurement(line.text, known)
+    after = [word.box for word in line.words if word.start >= end]
+    x, y, w, h = line.box
+    if not after or w < h or line.words[0].box.x >= after[0].x:
+        return line.box
+    return Box(x, y, max(1, after[0].x - x - h // 4), h)
+
+
+def _band(strokes: Strokes, whole: Box) -> Box:
+    top = max(0, int(strokes.y.min()) - _BAND_MARGIN)
+    return whole._replace(y=top, h=min(whole.h, int(strokes.y.max()) + _BAND_MARGIN) - top)
 
 
 def _grown(box: Box, shape: tuple[int, ...]) -> Box:
     """With room for the letters' outlines and for the ringing of lossy compression."""
     thickness = min(box.w, box.h)
-    along, across = max(3, thickness // 3), max(2, thickness // 10)
+    along, across = max(3, thickness // 4), max(1, thickness // 16)
     dx, dy = (along, across) if box.w >= box.h else (across, along)
     x, y = max(0, box.x - dx), max(0, box.y - dy)
     return Box(x, y, min(shape[1], box.x + box.w + dx) - x, min(shape[0], box.y + box.h + dy) - y)

@@ -35,7 +35,9 @@ _VISIT = _labelled(
     DEVICE_ID="DeviceSerialNumber StationName",
 )
 _LABELS = _PATIENT | _VISIT
-_NOT_NAMES = frozenset({"dr", "md", "mr", "mrs", "ms", "prof", "phd", "rn", "jr", "sr", "de", "van", "von", "der"})
+_NOT_NAMES = frozenset(
+    {"dr", "md", "mr", "mrs", "ms", "prof", "phd", "rn", "jr", "sr", "de", "van", "von", "der", "name", "patient"}
+)
 _PLACEHOLDERS = frozenset({"anonymous", "anonymized", "anonymised", "anon", "unknown", "none", "removed", "n/a", "na"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa"})
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -117,22 +119,23 @@ class KnownValues:
         return [Finding(label, start, end, detector=DETECTOR) for label, start, end in spans]
 
     def _names_in(self, word: re.Match[str], text: str) -> Iterator[tuple[int, int]]:
-        inside = [name for name in self.names if name in word[0]]
+        inside = [name for name in self.names if name in word[0] and (name == word[0] or not is_known(name))]
         written = text[word.start() : word.end()]
         if word[0] in inside:
             yield word.span()
         elif unspaced := [name for name in inside if _is_unspaced(name)]:
             for name in unspaced:
                 yield from ((word.start() + f.start(), word.start() + f.end()) for f in re.finditer(name, word[0]))
-        elif inside and not is_known(written):
-            parts = {folded(part) for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", written)}
-            rests = (
-                written[len(n) :] if word[0].startswith(n) else written[: -len(n)]
-                for n in inside
-                if n in (word[0][: len(n)], word[0][-len(n) :]) and len(n) > 2
-            )
-            if len(inside) > 1 or len(inside[0]) > 3 or inside[0] in parts or any(map(is_known, rests)):
-                yield word.span()
+        elif inside and not is_known(written) and (len(inside) > 1 or _is_joined_into(inside[0], written)):
+            yield word.span()
+
+
+def _is_joined_into(name: str, word: str) -> bool:
+    """As in ARAO, DrRao or RAOCHEST. A short name is also part of many other words."""
+    if len(name) > 3 or name in map(folded, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word)):
+        return True
+    before, _, after = folded(word).partition(name)
+    return len(name) == 3 and not (before and after) and is_known(before or after)
 
 
 def _is_unspaced(word: str) -> bool:

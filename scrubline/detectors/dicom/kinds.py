@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pydicom import uid
 
-from scrubline.formats.dicom.elements import items_of, text_of, walk
+from scrubline.formats.dicom.elements import items_of, tag_of, text_of, walk
 from scrubline.formats.dicom.read import DicomFile
 
 _STORAGE = "1.2.840.10008.5.1.4.1.1."
@@ -19,12 +19,12 @@ def _classes(numbers: str) -> frozenset[str]:
 _CT_AND_MR = _classes("2 2.1 2.2 4 4.1 4.4")
 _RECONSTRUCTED = _CT_AND_MR | _classes("20 128 128.1 130 13.1.1 13.1.3")  # with NM, PET and tomosynthesis
 _COMPUTED = _classes("66.4 66.7 66.8 30 481.2")  # segmentations, parametric maps and dose
-_SCREENS = re.compile("SECONDARY|LOCALIZER|SCREEN|SCOUT|REPORT|DOSE|PROTOCOL|CAPTURE")
+_SCREENS = re.compile("SECONDARY(?!.*(?:AXIAL|MPR|REFORMAT))|LOCALIZER|SCREEN|SCOUT|REPORT|DOSE|PROT|CAPTURE")
 _HEAD = re.compile(
-    r"(?<![a-z])(?:head(?! ?first)|brain|skull|crani|cerebr|neuro|fac(?:e(?!t)|ial)|sinus|orbit|maxill|mandib|jaw|dental"
-    r"|pituitar|sella|temporal bone|mastoid|nasopharyn|iac(?![a-z])|tmj|mprage|whole ?body|total ?body|vertex|willis"
-    r"|kopf|sch(?:ae|a|ä)del|hirn|gehirn|t[eê]te|cr[aâá]ne|cerveau|enc[eé](?:ph|f)al|cabeza|cabeça|hoofd|hersen)"
-    r"|голов|[头頭脑脳腦뇌]"
+    r"(?<![a-z])(?:head(?! ?first)|brain|skull|crani|cerebr|neuro|fac(?:e(?!t)|ial)|sinus|orbit|maxill|mandib|jaw"
+    r"|dental|pituitar|sella|temporal bone|mastoid|nasopharyn|iac(?![a-z])|tmj|mprage|whole ?body|total ?body"
+    r"|vertex|willis|kopf|sch(?:ae|a|ä)del|hirn|gehirn|t[eê]te|cr[aâá]ne|cerveau|enc[eé](?:ph|f)al"
+    r"|cabeza|cabeça|hoofd|hersen)|голов|[头頭脑脳腦뇌]"
 )
 _OTHER_HEADS = re.compile(r"(?:femoral|femur|humeral|humerus|radial|fibular|pancrea\w*) head|head of \w+")
 _PLACE_KEYWORDS = (
@@ -57,6 +57,13 @@ def is_image(sop_class: str) -> bool:
     return "Image Storage" in uid.UID_dictionary.get(sop_class, ("",))[0] or sop_class in _COMPUTED - {
         uid.RTDoseStorage
     }
+
+
+def stops_short(file: DicomFile) -> bool:
+    """A cut between two elements leaves a header that parses. An image's then ends too early."""
+    last = max(file.dataset, default=0)
+    ends_early = last < tag_of("SeriesInstanceUID") or tag_of("SamplesPerPixel") <= last < tag_of("PixelRepresentation")
+    return ends_early and is_image(file.sop_class)
 
 
 def shows_slide_label(file: DicomFile) -> bool:

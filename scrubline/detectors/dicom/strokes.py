@@ -1,55 +1,92 @@
-"""The cheap look: drawn text has upright strokes, whose edges are sharper and more even than anatomy's."""
+"""The cheap look. Drawn letters are made of thin strokes, upright and level, with sharp and even edges.
+
+Anatomy has sharp edges too, but they are curved or noisy, or all run one way.
+"""
+
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-_STEP_SHARE = 10  # an edge climbs this part of the frame's range in one pixel
-_MIN_EDGES = 6  # of strokes in a row, about three letters
-_CELL = (16, 128)
+from scrubline.findings import Box
+
+_STEP_SHARE = 12  # a sharp edge climbs this part of the frame's range in one pixel
+_DRIFT_SHARE = 8  # an even edge changes by less than this part of its height from one pixel to the next
+_CELL = 8
+_WORD_CELLS = (8, 3)  # the area in which edges are counted
+_MIN_EDGES, _MIN_EDGES_EACH_WAY = 16, 3
 
 
-def stroke_edges(frame: np.ndarray, lossy: bool) -> np.ndarray:
-    """The y, x of each sharp edge that runs straight down for three rows, and has its opposite edge near."""
-    rows = _plane(frame[::2])
-    if min(rows.shape) < 3:
-        return np.empty((0, 2), np.intp)
-    low, high, _, _ = cv2.minMaxLoc(rows)
-    step = max((high - low) / _STEP_SHARE, 2)
-    sharp = cv2.absdiff(rows[:, 1:], rows[:, :-1]) > rows.dtype.type(step)
-    y, x = np.divmod(np.flatnonzero(sharp[1:] & sharp[:-1]), sharp.shape[1])
-    if len(y) < _MIN_EDGES:
-        return np.empty((0, 2), np.intp)
-    left, right, left_below, right_below = (
-        rows[y + down, x + across].astype(np.float32) for down in (0, 1) for across in (0, 1)
+class Strokes(NamedTuple):
+    """The pixels on the edges of strokes."""
+
+    y: np.ndarray
+    x: np.ndarray
+    upright: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> Self:
+        return type(self)(self.y[chosen], self.x[chosen], self.upright[chosen])
+
+    def within(self, box: Box) -> Self:
+        return self.where((self.y >= box.y) & (self.y < box.y + box.h) & (self.x >= box.x) & (self.x < box.x + box.w))
+
+    def in_words(self) -> Self:
+        """Those that crowd together, running both ways, as in a word that lies across or up the frame."""
+        upright = int(self.upright.sum())
+        if len(self.y) < _MIN_EDGES or min(upright, len(self.y) - upright) < _MIN_EDGES_EACH_WAY:
+            return self.where(np.zeros(len(self.y), bool))
+        rows, columns = self.y // _CELL, self.x // _CELL
+        counts = np.zeros((rows.max() + 1, columns.max() + 1, 2), np.float32)
+        np.add.at(counts, (rows, columns, self.upright.astype(np.intp)), 1)
+        crowded = np.zeros(counts.shape[:2], np.uint8)
+        for size in (_WORD_CELLS, _WORD_CELLS[::-1]):
+            one, other = cv2.split(cv2.boxFilter(counts, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT))
+            crowded |= (one + other >= _MIN_EDGES) & (np.minimum(one, other) >= _MIN_EDGES_EACH_WAY)
+        return self.where(cv2.dilate(crowded, np.ones((_WORD_CELLS[0] + 1,) * 2, np.uint8))[rows, columns] > 0)
+
+
+def find_strokes(frame: np.ndarray) -> Strokes:
+    """The frame is grey, of any depth, or RGB."""
+    plane = _plane(frame)
+    low, high, _, _ = cv2.minMaxLoc(plane)
+    step = plane.dtype.type(max((high - low) / _STEP_SHARE, 2 if plane.dtype.kind != "f" else 0))
+    widest = max(12, max(plane.shape) // 64)
+    flat, width = plane.ravel(), plane.shape[1]
+    upright = _edges(flat, 1, width, step)
+    upright = upright[_paired(upright, flat[upright + 1] > flat[upright], widest)]
+    level = _edges(flat, width, 1, step) if len(upright) >= _MIN_EDGES_EACH_WAY else upright[:0]
+    down_columns = level % width * (plane.shape[0] + widest) + level // width
+    order = np.argsort(down_columns)
+    level = level[order]
+    level = level[_paired(down_columns[order], flat[level + width] > flat[level], widest)]
+    y, x = np.divmod(np.concatenate([upright, level]), width)
+    return Strokes(y, x, np.arange(len(y)) < len(upright))
+
+
+def _edges(flat: np.ndarray, across: int, along: int, step: np.generic) -> np.ndarray:
+    """The places in the flattened frame where a sharp, even edge lies between this pixel and the one `across`."""
+    sharp = cv2.absdiff(flat[None, across:], flat[None, :-across]).ravel() > step
+    places = np.flatnonzero(sharp[along:] & sharp[:-along])
+    near, far, next_near, next_far = (flat[places + to].astype(np.float32) for to in (0, across, along, across + along))
+    near_drift, far_drift = abs(near - next_near), abs(far - next_far)
+    even = (np.minimum(near_drift, far_drift) == 0) | (
+        np.maximum(near_drift, far_drift) <= abs(far - near) / _DRIFT_SHARE
     )
-    rising = right > left
-    drift = np.minimum(abs(left - left_below), abs(right - right_below))
-    even = (drift <= (abs(right - left) / 8 if lossy else 0)) & (rising == (right_below > left_below))
-    y, x, rising = y[even], x[even], rising[even]
-    paired = (y[1:] == y[:-1]) & (np.diff(x) <= max(12, rows.shape[1] // 50)) & (rising[1:] != rising[:-1])
-    kept = np.zeros(len(y), bool)
-    kept[1:] = paired
-    kept[:-1] |= paired
-    return np.column_stack([2 * y[kept], x[kept]])
+    return places[even & ((far > near) == (next_far > next_near))]
 
 
-def _plane(rows: np.ndarray) -> np.ndarray:
-    if rows.ndim == 3:
-        rows = np.maximum(np.maximum(rows[..., 0], rows[..., 1]), rows[..., -1]) if rows.shape[2] > 1 else rows[..., 0]
-    fast = rows.dtype.isnative and rows.dtype.itemsize <= 2 and rows.dtype.kind in "ui"
-    return np.ascontiguousarray(rows) if fast else np.nan_to_num(rows.astype(np.float32))
+def _paired(places: np.ndarray, rising: np.ndarray, widest: int) -> np.ndarray:
+    """Which of these edges, in order, have the other side of a stroke near."""
+    pairs = (np.diff(places) <= widest) & (rising[1:] != rising[:-1])
+    paired = np.zeros(len(places), bool)
+    paired[1:] = pairs
+    paired[:-1] |= pairs
+    return paired
 
 
-def in_lines(edges: np.ndarray, columns: int) -> np.ndarray:
-    """The edges that crowd together as those of a word do."""
-    if len(edges) < 2 * _MIN_EDGES:
-        return edges[:0]
-    height, width = (side * max(1, columns // 1024) for side in _CELL)
-    crowded = np.zeros(len(edges), bool)
-    for offset in (0, 0.5):  # a word may straddle two cells
-        cell = (edges[:, 0] + int(offset * height)) // height * (columns + 1) + (
-            edges[:, 1] + int(offset * width)
-        ) // width
-        _, which, counts = np.unique(cell, return_inverse=True, return_counts=True)
-        crowded |= counts[which] >= 2 * _MIN_EDGES
-    return edges[crowded]
+def _plane(frame: np.ndarray) -> np.ndarray:
+    if frame.ndim == 3:  # coloured text may be no brighter than its ground in any one channel
+        return np.ascontiguousarray(frame).astype(np.float32) @ np.array([0.35, 0.45, 0.2], np.float32)
+    if frame.dtype.isnative and frame.dtype.itemsize <= 2:
+        return np.ascontiguousarray(frame)
+    return np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0)

@@ -10,11 +10,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from scrubline.detectors.dicom.identity import KnownValues
-from scrubline.detectors.dicom.vocabulary import DEFINED_TERMS, WORD, is_known
+from scrubline.detectors.dicom.vocabulary import WORD, is_known
 from scrubline.findings import Finding
 from scrubline.formats.dicom.elements import keyword_of
 
 DETECTOR = "dicom-text@1"
+UNREAD = "UNREAD_TEXT"
 
 _PROSE_KEYWORD = re.compile(
     r"(Description|Comments?|Label|Meaning|Explanation|Text|Notes?|Name|Title|TrackingID)(Trial)?$"
@@ -22,12 +23,10 @@ _PROSE_KEYWORD = re.compile(
 _TECHNICAL_KEYWORD = re.compile(r"Manufacturer|Model|Algorithm|Sequence|Coil|Software|Scheme|Resource|Kernel|Filter")
 _CODED_KEYWORD = re.compile(r"CodeValue$|Designator$|Versions?$|^SpecificCharacterSet$|Identifier$")
 _NAME = r"[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*"
-_TITLED = re.compile(
-    rf"(?<![^\W_])(?:(?i:dr|doctor|prof|mrs|miss|nurse)|Mr|Ms)(?:\.[ _]?|[ _^])(?:[A-Z]\.? ?)*?({_NAME})(?:[ _^]({_NAME}))?"
-)
-_CUED = re.compile(
-    rf"(?<![^\W_])(?i:with|by|for|per|to|from|pt|patient|name|attn|called|cc)[:. _]+(?=({_NAME})(?: ({_NAME}))?(?!\w))"
-)
+_TITLE = r"(?<![^\W_])(?:(?i:dr|doctor|prof|mrs|miss|nurse)|Mr|Ms)(?:\.[ _]?|[ _^])"
+_TITLED = re.compile(rf"{_TITLE}(?:[A-Z]\.? ?){{0,3}}?({_NAME})(?:[ _^]({_NAME}))?")
+_CUE = r"(?<![^\W_])(?i:with|by|for|per|to|from|pt|patient|name|attn|called|cc)[:. _]+"
+_CUED = re.compile(rf"{_CUE}(?=({_NAME})(?: ({_NAME}))?(?!\w))")
 _CARET_NAME = re.compile(rf"(?<![^\W_])({_NAME})\^({_NAME})(?![^\W_])")
 _UID = re.compile(r"(?<![\d.])[012](?:\.\d+){2,}")
 _MIN_UID_LENGTH = 20
@@ -38,9 +37,13 @@ _BY_WORDS = frozenset({"PERSON", "ORG", "LOCATION", "NATIONALITY", "USERNAME"})
 
 
 @lru_cache(maxsize=4096)
-def _is_prose(tag: int, vr: str) -> bool:
+def is_prose(tag: int, vr: str, described: bool) -> bool:
+    """Whether people type the attribute. `described` says that the standard takes it for free text."""
     keyword = keyword_of(tag)
-    return vr in ("LT", "ST", "UT") or bool(_PROSE_KEYWORD.search(keyword) and not _TECHNICAL_KEYWORD.search(keyword))
+    if vr in ("CS", "AE", "UR"):
+        return False
+    named_so = _PROSE_KEYWORD.search(keyword) and not _TECHNICAL_KEYWORD.search(keyword)
+    return described or vr in ("LT", "ST", "UT") or bool(named_so)
 
 
 class ValueFinder:
@@ -50,13 +53,14 @@ class ValueFinder:
         self._every = every
         self._find_in_text = find_in_text
 
-    def find_own(self, text: str, vr: str) -> list[Finding]:
-        return _merged([finding for finding in self._own.find(text) if not _is_defined_term(finding, text, vr)])
+    def find_own(self, text: str, vr: str, prose: bool = False) -> list[Finding]:
+        findings = _merged(self._own.find(text))
+        if len(findings) == 1 and not prose and _is_term(findings[0], text, vr):
+            return []
+        return findings
 
-    def find(self, text: str, tag: int, vr: str, described: bool) -> list[Finding]:
-        """`described` says that the standard takes the attribute for free text."""
-        prose = vr != "CS" and (described or _is_prose(tag, vr))
-        findings = self.find_own(text, vr)
+    def find(self, text: str, tag: int, vr: str, prose: bool) -> list[Finding]:
+        findings = self.find_own(text, vr, prose)
         findings += [finding for finding in self._every.find(text) if _stands(finding, text, vr, prose)]
         findings += _by_shape(text, prose)
         coded = vr == "CS" or bool(_CODED_KEYWORD.search(keyword_of(tag)))
@@ -66,9 +70,11 @@ class ValueFinder:
         return _merged(findings)
 
 
-def _is_defined_term(finding: Finding, text: str, vr: str) -> bool:
-    value = text[finding.start : finding.end]
-    return vr == "CS" and finding.label == "PERSON" and (len(value) < 3 or value.lower() in DEFINED_TERMS)
+def _is_term(finding: Finding, text: str, vr: str) -> bool:
+    """A patient may be called Head or Phantom, and a technical value that says so is not naming them."""
+    value = text[finding.start : finding.end].lower()
+    cued = re.search(rf"{_CUE}$", text[: finding.start])
+    return finding.label == "PERSON" and not cued and (is_known(value) or (vr == "CS" and len(value) < 3))
 
 
 def _stands(finding: Finding, text: str, vr: str, prose: bool) -> bool:
@@ -107,16 +113,19 @@ def _person(found: re.Match[str], last: int) -> Finding:
 
 def _weighed(finding: Finding, text: str, prose: bool, coded: bool) -> Iterator[Finding]:
     """What is left of a general detector's finding."""
-    value = text[finding.start : finding.end]
     if finding.label in _BY_WORDS:
         words = [word for word in WORD.finditer(text, finding.start, finding.end) if _may_be_name(word, text)]
         if len(words) >= (1 if prose else 2) and (prose or finding.label == "PERSON"):
             whole = finding.label != "PERSON"
             yield finding if whole else replace(finding, start=words[0].start(), end=words[-1].end())
-    elif prose or finding.label == "EMAIL":
+    elif prose or finding.label in ("EMAIL", UNREAD) or not _is_technical(finding, text, coded):
         yield finding
-    elif not _VERSION.fullmatch(value) and not (coded and value == text.strip()):
-        yield finding
+
+
+def _is_technical(finding: Finding, text: str, coded: bool) -> bool:
+    """A version, a build date or a whole code."""
+    value = text[finding.start : finding.end]
+    return bool(_VERSION.fullmatch(value)) or (coded and (finding.label == "DATE" or value == text.strip()))
 
 
 def _may_be_name(word: re.Match[str], text: str) -> bool:

@@ -79,6 +79,8 @@ def read_dicom(source: BinaryIO, limits: Limits, private_vr: PrivateVr | None = 
         file.fault = CUT_OFF
     except RecursionError:
         file.fault = "nested too deeply"
+    if file.fault and not file.meta and not file.dataset:
+        file.fault = "not a DICOM file, or cut off at its start"
     return file
 
 
@@ -93,7 +95,7 @@ def _read(file: DicomFile, limits: Limits, private_vr: PrivateVr | None) -> None
         source = file.source = _inflated(source, limits)
     first = _peek(source, 8)
     if len(first) < 8:
-        raise Withheld(CUT_OFF if file.meta or head[128:] == b"DICM" else "not a DICOM file")
+        raise Withheld(CUT_OFF)
     implicit = first[4:6] not in ENCODED_VR
     if not file.syntax:
         explicit = uid.ExplicitVRBigEndian if first[0] < first[1] else uid.ExplicitVRLittleEndian
@@ -187,7 +189,8 @@ class _Parser:
         vr, start = self._vr(item, tag, stated), stream.tell()
         element: Element
         if length == UNDEFINED and (tag in PIXEL_TAGS or stated in ("OB", "OW")):
-            element = ("OB", _skip_fragments(stream)) if not depth else ("OB", _skip_fragments(stream) and b"")
+            fragments = _skip_fragments(stream)
+            element = ("OB", fragments if tag in PIXEL_TAGS and not depth else b"")
         elif length == UNDEFINED:
             element = ("SQ", self._items(stream, stated, little, depth, delimited=True))
         elif start + length > stream.seek(0, io.SEEK_END):

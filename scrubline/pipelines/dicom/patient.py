@@ -6,7 +6,8 @@ from functools import cached_property
 
 from scrubline.detectors.dicom import identity, vocabulary
 from scrubline.detectors.dicom.identity import Hint, KnownValues, folded
-from scrubline.detectors.dicom.values import ValueFinder
+from scrubline.detectors.dicom.values import DETECTOR, UNREAD, ValueFinder, is_prose
+from scrubline.errors import Withheld
 from scrubline.findings import Finding
 from scrubline.formats.dicom.elements import BULK_VRS, MAX_LENGTH, SINGLE_VALUE_VRS, Item, keyword_of
 from scrubline.pipelines.text import TextPipeline
@@ -64,30 +65,43 @@ class Patient:
         return ValueFinder(KnownValues(self.subject.known), self.known, self._find_in_text)
 
     def _find_in_text(self, text: str) -> list[Finding]:
-        # The profile removes people whatever the policy leaves in prose. Known values are searched for separately.
-        return self._text.find(text, replace(self.subject, known=()))
+        """The profile removes people whatever the policy leaves in prose. Known values are searched for apart."""
+        try:
+            return self._text.find(text, replace(self.subject, known=()), also=frozenset({"PERSON"}))
+        except Withheld:  # no model reads its language: the value goes, and the image stays
+            return [Finding(UNREAD, 0, len(text), detector=DETECTOR)]
 
     def clean(self, tag: int, vr: str, text: str, rule: Do) -> tuple[str, list[Finding]]:
         values, findings = [], []
+        prose = is_prose(tag, vr, described=rule is Do.CLEAN)
         for value in [text] if vr in SINGLE_VALUE_VRS else text.split("\\"):
             if rule is Do.RETAIN:
                 found = self._finder.find_own(value, vr)
             else:
-                found = self._finder.find(value, tag, vr, described=rule is Do.CLEAN) if value.strip() else []
+                found = self._finder.find(value, tag, vr, prose) if value.strip() else []
                 found = [finding for finding in found if not self._retained(finding.label)]
-            values.append(self._rewritten(value, vr, found) if found else value)
+            values.append(self._rewritten(value, vr, found, prose) if found else value)
             findings += [replace(finding, field=keyword_of(tag)) for finding in found]
         return "\\".join(values), findings
 
-    def _rewritten(self, value: str, vr: str, findings: list[Finding]) -> str:
-        """With the policy's replacements where the VR has room for them, else with the identifiers cut out."""
-        if vr not in ("CS", "AE", "UR"):
-            new = _spliced(value, findings, [self._replacement(f.label, value[f.start : f.end]) for f in findings])
-            if len(new.encode()) <= MAX_LENGTH.get(vr, 2**31):
+    def _rewritten(self, value: str, vr: str, findings: list[Finding], prose: bool) -> str:
+        """Prose gets the policy's replacements, where its VR has room. Elsewhere identifiers are cut out."""
+        if prose:
+            replacements = [
+                # A guess in a few words is often a drug or a protocol, and a surrogate would pass for one.
+                self._replacement(finding.label, value[finding.start : finding.end])
+                if vr in SINGLE_VALUE_VRS or finding.label != "PERSON" or finding.detector == identity.DETECTOR
+                else ""
+                for finding in findings
+            ]
+            new = _spliced(value, findings, replacements).strip(" ")
+            if 0 < len(new.encode()) <= MAX_LENGTH.get(vr, 2**31):
                 return new
         return re.sub(" {2,}", " ", _spliced(value, findings, [""] * len(findings))).strip() or DUMMY_TEXT
 
     def _replacement(self, label: str, value: str) -> str:
+        if label == UNREAD:
+            return ""
         if label == "UID":
             return self.stand_ins.uid(value)
         if label == "AGE" and value.isdecimal():

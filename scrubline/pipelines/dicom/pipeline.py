@@ -12,7 +12,7 @@ from pydicom.datadict import keyword_dict
 from scrubline.detectors.dicom import identity, kinds
 from scrubline.errors import Dropped, UsageError, Withheld
 from scrubline.findings import Finding
-from scrubline.formats.dicom.elements import PIXEL_TAGS, STRING_VRS, dictionary_vr, new_item, text_of, value_of
+from scrubline.formats.dicom.elements import CUT_OFF, PIXEL_TAGS, STRING_VRS, dictionary_vr, new_item, text_of, value_of
 from scrubline.formats.dicom.read import DicomFile, read_dicom
 from scrubline.formats.dicom.write import write_dicom
 from scrubline.pipelines.dicom.patient import Patient
@@ -29,6 +29,7 @@ from scrubline.subjects import Pseudonyms, Subject
 HEAD_SCAN = "CT or MR of the head, from which a face can be rebuilt"
 TEXT_LEFT = "says that it has burned-in text, which the policy does not look for"
 NO_PATIENT_ID = "has no patient ID, so its study stands for the patient"
+NO_PIXELS = "an image that came without its pixel data"
 SURPLUS_FRAMES = "pixel data past the stated number of frames was left out"
 
 _UIDS = {"study": "StudyInstanceUID", "series": "SeriesInstanceUID", "instance": "SOPInstanceUID"}
@@ -117,7 +118,8 @@ class DicomPipeline:
         write_dicom(scrubbed, pixels.syntax, file.source, sink)
 
         notes = {HEAD_SCAN: index["head"], TEXT_LEFT: text_left, NO_PATIENT_ID: not has_id}
-        notes[SURPLUS_FRAMES] = pixels.had_surplus
+        index["lacks_pixels"] = not pixel_tag and kinds.is_image(file.sop_class)
+        notes |= {SURPLUS_FRAMES: pixels.had_surplus, NO_PIXELS: index["lacks_pixels"]}
         index["masked"] = bool(pixels.findings)
         said = tuple(note for note, holds in notes.items() if holds)
         return DicomOutcome(findings + pixels.findings, said, patient.subject, index, keys)
@@ -133,8 +135,8 @@ class DicomPipeline:
         if not file.text("SOPInstanceUID") and not file.sop_class:
             raise Withheld("the DICOM file has no SOP class or instance")
         pixel_tag = next((tag for tag in PIXEL_TAGS if tag in file.dataset), None)
-        if not pixel_tag and (kinds.is_image(file.sop_class) or file.text("PhotometricInterpretation")):
-            raise Withheld("the DICOM file is cut off, or was saved without its pixels")
+        if not pixel_tag and kinds.stops_short(file):
+            raise Withheld(CUT_OFF)
         if index["head"] and self._policy.dicom.head_scans == "withhold":
             raise Withheld(HEAD_SCAN)
         return pixel_tag

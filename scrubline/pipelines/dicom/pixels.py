@@ -12,7 +12,7 @@ from scrubline.detectors.dicom.kinds import Look, look_needed
 from scrubline.errors import Withheld
 from scrubline.findings import Finding
 from scrubline.formats.dicom.elements import Extent, Item, value_of
-from scrubline.formats.dicom.frames import LOSSY_SYNTAXES, Layout, NativeFrames, native_bytes, open_frames
+from scrubline.formats.dicom.frames import Layout, NativeFrames, native_bytes, open_frames
 from scrubline.formats.dicom.read import DicomFile
 from scrubline.policy import Policy
 from scrubline.scrubbers.dicom.pixels import masked, store_pixels, without_unused_bits
@@ -36,8 +36,7 @@ def scrub_pixels(file: DicomFile, tag: int, scrubbed: Item, policy: Policy, know
     findings, fill, was_read = [], 0, False
     if look is not Look.NONE:
         display = Display(layout, palette_of(file, layout))
-        lossy = file.syntax in LOSSY_SYNTAXES or file.text("LossyImageCompression") == "01"
-        finder = BurnedInFinder(display, known, lossy)
+        finder = BurnedInFinder(display, known)
         always_read = {0, layout.frames // 2, layout.frames - 1} if look is Look.READ else set()
         findings = finder.find((without_unused_bits(frame, layout) for frame in frames.arrays()), always_read)
         was_read = finder.has_read
@@ -70,7 +69,7 @@ def _scrub_overlay(file: DicomFile, group: int, scrubbed: Item, known: KnownValu
     data = b"".join(value.chunks(file.source)) if isinstance(value, Extent) else value
     frames = NativeFrames(io.BytesIO(data), layout, vr, Extent(0, len(data)))
     planes = (plane * np.uint8(255) for plane in frames.arrays())
-    findings = BurnedInFinder(Display(layout), known, lossy=False).find(planes, always_read={0})
+    findings = BurnedInFinder(Display(layout), known).find(planes, always_read={0})
     boxes = [finding.box for finding in findings if finding.box]
     bits = b"".join(native_bytes((masked(plane, boxes, 0, layout) for plane in frames.arrays()), layout))
     scrubbed[group | 0x3000] = ("OB" if frames.swapped else vr, bits + bytes(len(bits) % 2))

@@ -19,6 +19,7 @@ from scrubline.formats.dicom.elements import (
     decode,
     encode,
     encodings_of,
+    items_of,
     keyword_of,
     tag_of,
 )
@@ -69,15 +70,19 @@ class HeaderScrubber:
         if sum(map(len, self._decided.values())) > _MAX_REMEMBERED:
             self._decided.clear()
         findings: list[Finding] = []
-        return self._item(dataset, _Place(), findings), findings
+        rules: dict[int, Do] = {}
+        if items_of(dataset, "ContentSequence") and self._rule(dataset, _CONTENT_SEQUENCE, _Place()) is Do.DUMMY:
+            dataset, rules = reports.with_dummy_content(dataset), {_CONTENT_SEQUENCE: Do.INSPECT}
+            findings.append(_finding(_CONTENT_SEQUENCE, "SQ"))
+        return self._item(dataset, _Place(), findings, rules), findings
 
-    def _item(self, item: Item, place: _Place, findings: list[Finding]) -> Item:
+    def _item(self, item: Item, place: _Place, findings: list[Finding], rules: dict[int, Do]) -> Item:
+        """`rules` replace the profile's, for this item's own attributes."""
         if CHARACTER_SET in item:
             place = place._replace(encodings=encodings_of(item))
-        rules: dict[int, Do] = {}
         if reports.VALUE_TYPE in item and place.inherited is not Do.DUMMY:
             item = reports.with_capped_age(item)
-            rules = reports.content_rules(item, self._profile)
+            rules = reports.content_rules(item, self._profile) | rules
         decided, scrubbed = self._decided.setdefault(place, {}), {}
         for tag, element in item.items():
             value = element[1]
@@ -121,11 +126,9 @@ class HeaderScrubber:
         if rule is Do.VERBATIM and tag & 0x10000:
             rule = Do.INSPECT
         findings: list[Finding] = []
-        if rule is Do.DUMMY and tag == _CONTENT_SEQUENCE and items and not place.parent:
-            items, rule, findings = reports.dummy_content(items), Do.INSPECT, [_finding(tag, "SQ")]
         inherited = Do.RETAIN if rule is Do.VERBATIM else rule if rule in (Do.DUMMY, Do.RETAIN) else Do.INSPECT
         inner = _Place(tag, place.encodings, Do.DUMMY if place.inherited is Do.DUMMY else inherited)
-        return ("SQ", [self._item(item, inner, findings) for item in items]), tuple(findings)
+        return ("SQ", [self._item(item, inner, findings, {}) for item in items]), tuple(findings)
 
     def _leaf(self, rule: Rule, tag: int, element: Element, place: _Place) -> Decision:
         vr, raw = element

@@ -25,7 +25,7 @@ def store_pixels(dataset: Item, tag: int, frames: Frames, syntax: str, boxes: Se
         dataset.pop(table, None)
     layout = frames.layout
     if isinstance(frames, NativeFrames):
-        if not boxes and not layout.has_unused_bits:
+        if not boxes and not _hides_in_high_bits(frames):
             length = min(extent.length, layout.total_bytes + (frames.swapped and layout.total_bytes % 2))
             dataset[tag] = (vr, extent._replace(length=length))
             return syntax
@@ -49,9 +49,7 @@ def _keep_compressed(dataset: Item, tag: int, frames: CompressedFrames, syntax: 
         lengths.append(len(stream.data) + len(stream.data) % 2)
         untouched &= was_bare
         precision = max(precision, stream.precision)
-    layout = frames.layout
-    can_hide = layout.has_unused_bits and precision > layout.high_bit + 1 and syntax not in LOSSY_SYNTAXES
-    if can_hide and any(_uses_high_bits(array, layout) for array in frames.arrays()):
+    if precision > frames.layout.high_bit + 1 and syntax not in LOSSY_SYNTAXES and _hides_in_high_bits(frames):
         return False
     if not untouched:
         dataset[tag] = ("OB", Streamed(_fragments(frames, lengths), None))
@@ -74,10 +72,14 @@ def _describe_decoded(dataset: Item, layout: Layout, syntax: str) -> None:
         dataset |= new_item(LossyImageCompression="01")
 
 
+def _hides_in_high_bits(frames: Frames) -> bool:
+    return frames.layout.has_unused_bits and any(_uses_high_bits(array, frames.layout) for array in frames.arrays())
+
+
 def _uses_high_bits(array: np.ndarray, layout: Layout) -> bool:
-    """They may all be zero, or repeat the sign."""
-    as_zeros = without_unused_bits(array, replace(layout, kind="u"))
-    return bool(np.any((array != as_zeros) & (array != without_unused_bits(array, layout))))
+    """They may all be zero, or all repeat the sign."""
+    readings = (layout, replace(layout, kind="u"))
+    return not any(np.array_equal(array, without_unused_bits(array, reading)) for reading in readings)
 
 
 def without_unused_bits(array: np.ndarray, layout: Layout) -> np.ndarray:
@@ -86,7 +88,7 @@ def without_unused_bits(array: np.ndarray, layout: Layout) -> np.ndarray:
         return array
     above, below = layout.allocated - 1 - layout.high_bit, layout.high_bit + 1 - layout.stored
     if layout.kind == "i":
-        return array >> below << (below + above) >> above
+        return (array >> below << below if below else array) << above >> above
     return array & np.array(((1 << layout.stored) - 1) << below).astype(array.dtype)
 
 

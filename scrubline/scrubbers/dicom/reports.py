@@ -63,14 +63,20 @@ def _capped(value: Item) -> Item:
     return {tag: value[tag] for tag in value.keys() - other_forms} | new_item(NumericValue=str(limit))
 
 
-def dummy_content(items: list[Item]) -> list[Item]:
-    """In place of a report's content: one dummy text, and the references to other instances."""
+def with_dummy_content(dataset: Item) -> Item:
+    """In place of a report's content: one dummy text, and its references to the instances in its evidence."""
+    evidence = {
+        text_of(inner, "ReferencedSOPInstanceUID")
+        for keyword in ("CurrentRequestedProcedureEvidenceSequence", "PertinentOtherEvidenceSequence")
+        for study in items_of(dataset, keyword)
+        for inner, _ in walk(study)
+    }
     comment = new_item(CodeValue="121106", CodingSchemeDesignator="DCM", CodeMeaning="Comment")
     content = [
         new_item(RelationshipType="CONTAINS", ValueType="TEXT", ConceptNameCodeSequence=[comment], TextValue=DUMMY_TEXT)
     ]
-    for item, _ in walk(new_item(ContentSequence=items)):
-        if (value_type := text_of(item, "ValueType")) in _REFERENCES:
-            targets = items_of(item, "ReferencedSOPSequence")
+    for item, _ in walk(new_item(ContentSequence=items_of(dataset, "ContentSequence"))):
+        value_type, targets = text_of(item, "ValueType"), items_of(item, "ReferencedSOPSequence")
+        if value_type in _REFERENCES and targets and text_of(targets[0], "ReferencedSOPInstanceUID") in evidence:
             content.append(new_item(RelationshipType="CONTAINS", ValueType=value_type, ReferencedSOPSequence=targets))
-    return content
+    return dataset | new_item(ContentSequence=content)
