@@ -1,0 +1,175 @@
+"""Records for training and auditing, from shards, tables, JSON Lines or NumPy archives."""
+
+import difflib
+import hashlib
+import io
+import json
+import os
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import fsspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scrubline.errors import UsageError
+from scrubline.formats.tables import load_table
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: dict[str, np.ndarray]
+
+    def __post_init__(self) -> None:
+        if len({len(values) for values in self.columns.values()}) > 1:
+            raise UsageError("the columns differ in length")
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __contains__(self, name: str) -> bool:
+        return any(fold(name) == fold(column) for column in self.columns)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.columns[self.find(name)]
+
+    def find(self, name: str) -> str:
+        """The column's own spelling of `name`."""
+        if name in self.columns:
+            return name
+        if same := [column for column in self.columns if fold(column) == fold(name)]:
+            return same[0]
+        near = difflib.get_close_matches(name, self.columns, 1)
+        raise UsageError(f"the data has no column {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+
+    def texts(self, name: str) -> list[str]:
+        return ["" if value is None else str(value) for value in self[name]]
+
+    def take(self, indices: np.ndarray) -> "Rows":
+        return Rows({name: values[indices] for name, values in self.columns.items()})
+
+    def replacing(self, name: str, value: Any) -> "Rows":
+        return Rows(self.columns | {self.find(name): _column([value] * len(self))})
+
+    def digests(self, names: Iterable[str]) -> list[bytes]:
+        """One hash for each row, of the named columns."""
+        rows = zip(*(self[name] for name in names), strict=True)
+        return [hashlib.sha256(b"\0".join(map(_as_bytes, row))).digest() for row in rows]
+
+
+Source = str | os.PathLike[str] | Rows | Mapping[str, Any] | pa.Table
+
+
+def fold(value: Any) -> str:
+    """One spelling for a name or category, whatever its case, padding or numeric type."""
+    text = "" if value is None else str(value).strip().casefold()
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
+def concat(parts: Sequence[Rows]) -> Rows:
+    """The columns that all parts have."""
+    shared = [name for name in parts[0].columns if all(name in part for part in parts)]
+    try:
+        return Rows({name: np.concatenate([part[name] for part in parts]) for name in shared})
+    except ValueError:
+        raise UsageError("the inputs hold arrays of different shapes") from None
+
+
+def load_rows(source: Source) -> Rows:
+    """A path or URL, a mapping of columns, an Arrow table or a data frame."""
+    if isinstance(source, Rows):
+        rows = source
+    elif isinstance(source, str | os.PathLike):
+        rows = _read(os.fspath(source))
+    elif isinstance(source, pa.Table):
+        rows = _from_table(source)
+    else:
+        rows = Rows({str(name): _column(source[name]) for name in source})
+    if not len(rows):
+        raise UsageError("an input has no records")
+    return rows
+
+
+def _read(url: str) -> Rows:
+    filesystem, path = fsspec.core.url_to_fs(url)
+    try:
+        if filesystem.isdir(path):
+            return _read_shards(filesystem, path)
+        if path.endswith(".npz"):
+            with np.load(io.BytesIO(filesystem.cat_file(path)), allow_pickle=False) as arrays:
+                return load_rows(arrays)
+        if path.endswith(".tar"):
+            return _from_records(_images(filesystem.cat_file(path)))
+        return _from_table(load_table(url))
+    except UsageError as error:
+        raise UsageError(f"{url}: {error}") from None
+    except FileNotFoundError:
+        raise UsageError(f"{url} does not exist") from None
+    except (OSError, ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
+        raise UsageError(f"{url} cannot be read ({type(error).__name__})") from None
+
+
+def _read_shards(filesystem: Any, folder: str) -> Rows:
+    if filesystem.exists(f"{folder}/__provenance") and not filesystem.exists(f"{folder}/__provenance/manifest.json"):
+        raise UsageError("the run that writes this folder has not finished")
+    paths = sorted(
+        path
+        for path in filesystem.find(folder)
+        if path.endswith((".parquet", ".tar")) and "/__provenance/" not in path[len(folder.rstrip("/")) :]
+    )
+    folders = sorted({path.rpartition("/")[0] for path in paths})
+    if len(folders) != 1:
+        raise UsageError(f"name one of {', '.join(folders)}" if folders else "it holds no shards")
+    records: list[dict[str, Any]] = []
+    for path in paths:
+        data = filesystem.cat_file(path)
+        records += _images(data) if path.endswith(".tar") else pq.read_table(pa.BufferReader(data)).to_pylist()
+    return _from_records(records)
+
+
+def _images(shard: bytes) -> Iterator[dict[str, Any]]:
+    samples: dict[str, dict[str, Any]] = {}
+    with tarfile.open(fileobj=io.BytesIO(shard)) as archive:
+        for member in archive:
+            if not member.name.endswith(".txt") and (stream := archive.extractfile(member)):
+                key, _, kind = member.name.partition(".")
+                samples.setdefault(key, {"id": key})["metadata" if kind == "json" else "image"] = stream.read()
+    yield from samples.values()
+
+
+def _from_table(table: pa.Table) -> Rows:
+    if "metadata" in table.column_names:
+        return _from_records(table.to_pylist())
+    return Rows({name: _column(table[name].to_pylist()) for name in table.column_names})
+
+
+def _from_records(records: Iterable[dict[str, Any]]) -> Rows:
+    flat = [_with_metadata(record) for record in records]
+    names = dict.fromkeys(name for record in flat for name in record)
+    return Rows({name: _column([record.get(name) for record in flat]) for name in names})
+
+
+def _with_metadata(record: dict[str, Any]) -> dict[str, Any]:
+    """A shard keeps a record's other fields, such as its label, in one JSON value."""
+    fields = record.get("metadata")
+    if isinstance(fields, str | bytes) and fields[:1] in ("{", b"{"):
+        fields = json.loads(fields)
+    if not isinstance(fields, dict):
+        return record
+    return _with_metadata(fields) | {name: value for name, value in record.items() if name != "metadata"}
+
+
+def _column(values: Any) -> np.ndarray:
+    if hasattr(values, "__array__") and (array := np.asarray(values)).dtype.kind in "biuf":
+        return array
+    return np.fromiter(values, object, len(values))
+
+
+def _as_bytes(value: Any) -> bytes:
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    return value if isinstance(value, bytes) else fold(value).encode(errors="replace")
