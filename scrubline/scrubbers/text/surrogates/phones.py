@@ -10,6 +10,7 @@ from scrubline.scrubbers.text.surrogates.dice import Dice, refill
 _NUMBER = re.compile(r"([^0-9A-Za-z]*[0-9][^a-z]*?)(?:( ?,? ?(?i:extension|extn?\.?|x|#) ?)([0-9]{1,6}))?")
 _KEYPAD = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "22233344455566677778889999")
 _NOT_DIGIT = re.compile("[^0-9]")
+_CHINESE_MOBILE = re.compile("1[3-9][0-9][ -][0-9]{4}[ -]?[0-9]{4}")
 _IMPLIED_CODES = {11: ("1",), 12: ("91", "44")}  # by the count of digits, where there is no plus sign
 
 
@@ -32,6 +33,8 @@ def read_phone(plain: str) -> Phone | None:
     rest = digits[len(exit_code) :]
     if exit_code or "+" in written[: written.index(digits[0])]:
         codes = [rest[:size] for size in (1, 2, 3) if rest[:size] in lists.load("phones")["countries"]]
+    elif _CHINESE_MOBILE.fullmatch(written):  # its leading 1 is not North America's code
+        codes = []
     else:
         codes = [code for code in _IMPLIED_CODES.get(len(rest), ()) if rest.startswith(code)]
     country = codes[0] if codes else ""
