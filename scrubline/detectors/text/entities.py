@@ -49,6 +49,8 @@ class EntityFinder:
         if not guessed and not matched:
             return [], uncovered
         found = list(self._plausible(view, guessed, matched))
+        if scope is not None and found:
+            found = list(_not_identifiers(view, found, scope))
         found += (f for f in matched if f.label == "PERSON" and (f.score > names.DOUBTFUL or self._is_name(view, f)))
         if self._policy.names == "near_private_data":
             found = self._tied(view, found, [f for f in matched if f.label in wanted and f.label not in _NOT_PRIVATE])
@@ -67,7 +69,7 @@ class EntityFinder:
                 continue
             if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
                 continue
-            if finding.label == "ORG" and not places.is_particular_organisation(value, self._models.is_common_word):
+            if finding.label != "PERSON" and places.is_public_body(value, self._models.is_common_word):
                 continue
             if shields.overlap(finding.start, finding.end) and not names.has_title(view, finding):
                 for gap in shields.gaps(finding.start, finding.end):
@@ -109,6 +111,8 @@ class EntityFinder:
         known = Spans((person.start, person.end) for person in people)
         for last, (length, is_common, person) in automaton.iter(f" {words} "):
             start, end = last - 1 - length, last - 1
+            if self._policy.source_code and view.text[start:end].islower():
+                continue
             if known.contain(start, end) or (is_common and not _is_capitalised_inside_sentence(view, start, end)):
                 continue
             repeat = Finding("PERSON", start, end, person.score, "repeat@1")
@@ -124,6 +128,19 @@ def _blanked(text: str, scope: Spans | None) -> str:
         pieces += " " * (start - at), text[start:end]
         at = end
     return "".join(pieces)
+
+
+def _not_identifiers(view: View, found: list[Finding], comments: Spans) -> Iterator[Finding]:
+    """Comments are full of the program's own words, which a model has never met and so takes for names."""
+    words = view.words(digits=False)
+    in_code = {word for start, end in comments.gaps(0, len(words)) for word in words[start:end].split()}
+    for finding in found:
+        value, name = view.text[finding.start : finding.end], words[finding.start : finding.end].split()
+        if len(name) > 1 and " " in value:
+            if value[0].isupper() or in_code.isdisjoint(name):
+                yield finding
+        elif not value.islower() and not value.isupper() and in_code.isdisjoint(name):
+            yield finding
 
 
 def _shield(view: View, finding: Finding) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Runs rules over a text in linear time: RE2 sets pick the patterns, and one automaton finds every cue."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -17,6 +18,12 @@ VERSION = 1
 # A set's states multiply with its patterns: building those of a single set costs ten times what several small ones do.
 _SET_SIZE = 10
 _LONGEST_VALUE = 400  # after a cue; only a value that fills this is read further
+# Most cues stand in prose with no number in sight, where these rules need not be tried.
+_HAVE_DIGITS = frozenset(
+    """AADHAAR ADDRESS BANK_ACCOUNT BIRTH_DATE CARD CARD_EXPIRY CASE_NUMBER CONTRACT_NUMBER COORDINATES DATE DEVICE_ID
+    DRIVING_LICENCE ID INCOME INSURANCE_ID MEDICAL_RECORD NATIONAL_ID PASSPORT PHONE PIN PLATE TAX_ID WALLET""".split()
+)
+_DIGIT, _DIGIT_REACH = re.compile(rb"\d"), 80
 
 
 @cache
@@ -54,6 +61,7 @@ class Scanner:
         uncued: list[Rule] = []
         by_cue: dict[tuple[str, int, int], dict[Rule, None]] = defaultdict(dict)
         for rule in rules:
+            _compiled(rule.pattern)
             if rule.cues:
                 for key in _keys(rule.cues):
                     by_cue[key][rule] = None
@@ -63,7 +71,8 @@ class Scanner:
         self._sets = [(_pattern_set(tuple(rule.pattern for rule in group)), group) for group in groups]
         self._cues = ahocorasick.Automaton()
         for (spelling, lead, trail), cued in by_cue.items():
-            self._cues.add_word(spelling, (len(spelling) - lead - trail, trail, tuple(cued)))
+            wordy = tuple(rule for rule in cued if rule.label not in _HAVE_DIGITS)
+            self._cues.add_word(spelling, (len(spelling) - lead - trail, trail, tuple(cued), wordy))
         self._cues.make_automaton()
 
     def has_cue(self, words: str) -> bool:
@@ -82,9 +91,9 @@ class Scanner:
 
     def _scan_cues(self, view: View, found: list[Finding]) -> None:
         read_until: dict[Rule, int] = {}
-        for last, (length, trail, rules) in self._cues.iter(f" {view.words(digits=False)} "):
+        for last, (length, trail, rules, wordy_rules) in self._cues.iter(f" {view.words(digits=False)} "):
             end = last - trail
-            for rule in rules:
+            for rule in rules if _DIGIT.search(view.data, end, end + _DIGIT_REACH) else wordy_rules:
                 if not rule.pattern:
                     _keep(found, rule, Candidate(view, end - length, end, rule.score, end - length, end))
                 elif end >= read_until.get(rule, 0):

@@ -11,6 +11,13 @@ US_STATES = (
     "|PA|PR|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY"
 )
 _REGIONS = frozenset(map(fold, [*terms("regions"), *US_STATES.split("|")]))
+_OF_THE_STATE = frozenset(
+    """court courts tribunal chamber section division bench registry government governments ministry minister secretary
+    department directorate commission committee council parliament congress senate assembly authority authorities agency
+    board office prosecutor attorney police state republic kingdom convention constitution act code rules law article
+    protocol rights freedoms treaty cassation""".split()
+)
+_GENERAL_WORDS = _OF_THE_STATE.union(*(fold(term).split() for term in (*_REGIONS, *terms("ethnicities"), "European")))
 
 
 def is_region(place: str) -> bool:
@@ -18,10 +25,11 @@ def is_region(place: str) -> bool:
     return fold(place).removeprefix("the ") in _REGIONS
 
 
-def is_particular_organisation(name: str, is_common_word: Callable[[str], bool]) -> bool:
-    """ "The Court" and "the Government" could be anyone's."""
-    words = fold(name).removeprefix("the ").removesuffix(" s").split()
-    return len(words) > 1 or not all(map(is_common_word, words))
+def is_public_body(name: str, is_common_word: Callable[[str], bool]) -> bool:
+    """A whole country's court, ministry or law singles nobody out. "Dayton Municipal Court" does."""
+    words = [word for word in fold(name).split() if len(word) > 1]
+    is_general = (word in _GENERAL_WORDS or is_common_word(word) for word in words)
+    return not _OF_THE_STATE.isdisjoint(words) and all(is_general) and not is_region(name)
 
 
 _FACILITY = r"Hospital|Clinic|Infirmary|Hospice|(?:Medical|Health|Cancer|Care) Cent(?:er|re)|(?:Nursing|Care) Home"
