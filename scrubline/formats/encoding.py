@@ -10,6 +10,8 @@ _CANDIDATES = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_FEW = 8
 _CONTROLS = bytes({*range(32)} - set(b"\b\t\n\v\f\r\x1a\x1b"))
 _CONTROL = re.compile(f"[{re.escape(_CONTROLS.decode())}]")
 _STRAY_BYTES = "scrubline.windows-1252"
@@ -22,16 +24,23 @@ codecs.register_error(
 
 def encoding_of(data: bytes) -> str:
     """The encoding of a text, or of the first part of one."""
-    if b"\0" not in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-8", "ignore")
-        kept = len(text.encode())
-        # Valid sequences hardly arise by chance, so a cut-off or stray byte does not outvote them.
-        if len(data) - kept <= kept - len(text):
-            return "utf-8"
+    text = data.decode("utf-8", "ignore")
+    kept = len(text.encode())
+    stray = len(data) - kept
+    # Valid sequences hardly arise by chance, so a cut-off or stray byte does not outvote them.
+    if stray <= kept - len(text) and data.count(0) * 50 <= len(data) and not data.startswith(WIDE_MARKS):
+        return "utf-8"
     import chardet
 
-    found = chardet.detect(data, include_encodings=_CANDIDATES, prefer_superset=True)["encoding"]
-    return codecs.lookup(found or "utf-8").name
+    guesses = chardet.detect_all(data, ignore_threshold=True, include_encodings=_CANDIDATES, prefer_superset=True)
+    western = 2 if stray <= _FEW else 1  # a few accents say little, so the commonest code page gets a head start
+    best = max(guesses, key=lambda guess: guess["confidence"] * (western if guess["encoding"] == "Windows-1252" else 1))
+    found = codecs.lookup(best["encoding"] or "utf-8").name
+    if is_wide(found) and not data.startswith(WIDE_MARKS):
+        # Any bytes decode as UTF-16, to Chinese-looking text in which no detector would see the names.
+        wide = data.decode(found, "ignore")
+        return found if len(wide.encode("ascii", "ignore")) * 10 >= len(wide) and data.count(0) > 1 else "utf-8"
+    return found
 
 
 def known_encoding(label: str | None) -> str | None:

@@ -19,6 +19,7 @@ class Header:
     names: tuple[str, ...]
     titles: int = 0  # how many rows lie above it
     present: bool = True  # or else the names are made up
+    indent: int = 0  # how many empty columns lie to its left
 
     @property
     def rows(self) -> int:
@@ -32,6 +33,10 @@ class Header:
     def name_cells(self, cells: Sequence[Any], missing: Any = "") -> dict[str, Any]:
         """A short row is filled up, and the cells that a long one has beyond the header get names of their own."""
         width = len(self.names)
+        if self.indent:
+            margin, cells = cells[: self.indent], cells[self.indent :]
+            if not is_blank(margin):
+                cells = [*cells, *[missing] * (width - len(cells)), *margin]
         if len(cells) == width:
             return dict(zip(self.names, cells, strict=True))
         cells = [*cells[: max(width, _extent(cells))], *[missing] * (width - len(cells))]
@@ -66,17 +71,24 @@ def find_header(sample: Sequence[Sequence[Any]]) -> Header:
     rows = [[_text(cell) for cell in row] for row in sample]
     if not rows:
         return Header(())
+    first = next((at for at, row in enumerate(rows[: _MOST_TITLES + 1]) if _filled(row) > 1), 0)
+    indent = min(next((at for at, cell in enumerate(row) if cell), 0) for row in rows[first:])
+    rows = [row[indent:] if any(row[indent:]) else row for row in rows]
     extents = Counter(extent for row in rows if (extent := _extent(row)) > 1)
     width = max(extents, key=lambda extent: (extents[extent], extent), default=1)
     titles = next((at for at in range(min(len(rows), _MOST_TITLES + 1)) if not _is_title(rows, at, width)), 0)
     for at in (titles, 0):
         if not _is_data(rows[at], rows[at + 1 :]):
-            return Header(tuple(unique(rows[at][: _extent(rows[at])])), at)
-    return Header(tuple(unique([""] * width)), present=False)
+            return Header(tuple(unique(rows[at][: _extent(rows[at])])), at, indent=indent)
+    return Header(tuple(unique([""] * width)), present=False, indent=indent)
 
 
 def _text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
 
 
 def _extent(cells: Sequence[Any]) -> int:
@@ -89,7 +101,7 @@ def _is_value(cell: str) -> bool:
 
 def _is_title(rows: list[list[str]], at: int, width: int) -> bool:
     row = rows[at]
-    filled = sum(map(bool, row))
+    filled = _filled(row)
     if width == 1 or at == len(rows) - 1:
         return False
     if filled == 1 and (row[0] or width > 2):
@@ -98,7 +110,7 @@ def _is_title(rows: list[list[str]], at: int, width: int) -> bool:
         return True
     # "Exported,2024-03-01" is a title only if a fuller row below it is clearly the header.
     below = range(at + 1, min(len(rows), _MOST_TITLES + 1))
-    full = next((other for other in below if sum(map(bool, rows[other])) >= width), None)
+    full = next((other for other in below if _filled(rows[other]) >= width), None)
     if filled >= width or full is None or not looks_like_names(rows[full]):
         return False
     return _extent(row) * 2 <= width or any(_over_values(rows[full], rows[full + 1 :]))
@@ -116,12 +128,14 @@ def _over_values(row: list[str], below: list[list[str]]) -> list[str]:
 
 def _is_data(row: list[str], below: list[list[str]]) -> bool:
     below = [other for other in below if other != row]  # files that were joined repeat their header
+    if _filled(row) == 1 and len(" ".join(row).split()) > (8 if below else 3):  # a sentence
+        return True
     if not below:
-        return all(map(_is_value, filter(None, row)))
+        return not looks_like_names(row)
     typed = _over_values(row, below)
     if typed:
         numbered = row == [str(number) for number in range(len(row))] and len(row) > 1
         years = all(map(_YEAR.fullmatch, typed)) and not any(map(_YEAR.fullmatch, below[0]))
-        return all(map(_is_value, typed)) and not numbered and not years
+        return sum(map(_is_value, typed)) * 2 > len(typed) and not numbered and not years
     repeated = sum(cell in column for cell, column in zip(row, _columns(row, below), strict=True))
     return repeated * 2 >= len(row)

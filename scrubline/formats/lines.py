@@ -48,6 +48,13 @@ class Lines:
         while self.offset < offset and (chunk := self.stream.read(min(CHUNK, offset - self.offset))):
             self.offset += len(chunk)
 
+    def decode(self, data: bytes) -> str:
+        """Line by line, since files that were joined or appended to mix their encodings."""
+        try:
+            return data.decode().removeprefix("\ufeff")
+        except UnicodeDecodeError:
+            return decode(data, self.encoding)
+
     def share(self, size: int) -> int:
         return self._source.share(size * self._scale)
 

@@ -8,19 +8,19 @@ from typing import BinaryIO
 
 from scrubline.formats import names
 from scrubline.formats.dialect import is_plainly_a_table
-from scrubline.formats.encoding import decode, has_controls, is_binary, unix_lines
+from scrubline.formats.encoding import WIDE_MARKS, decode, has_controls, is_binary, unix_lines
 from scrubline.formats.records import Format
 from scrubline.formats.streams import compression_of, peek, reason_for
 
 _HEAD = 2**13
-_LONG_HEAD = 2**22  # how far the end of a first line of JSON is looked for
+_LONG_HEAD = 2**22  # how far the first lines of JSON are followed
 
 _BINARY = re.compile(
     rb"""(?P<dicom>.{128}DICM[\0\2\x08])
     |(?P<tar>.{257}ustar(?:\x0000|\x20\x20\0))
     |(?P<image>\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0
         |....ftyp(?:avi[fs]|hei[cxms]|hev[cxms]|mif1|msf1))
-    |(?P<parquet>PAR[1E][\0-\x1f])
+    |(?P<parquet>PAR[1E])
     |(?P<arrow>ARROW1\0\0|\xff{4}...\0[\x04-\x20]\0\0\0)
     |(?P<zip>PK\x03\x04|PK\x05\x06|PK\x07\x08PK\x03\x04)""",
     re.VERBOSE | re.DOTALL,
@@ -30,7 +30,7 @@ _OFFICE_PART = re.compile(rb"\[Content_Types\]\.xml|(?:_rels|docProps|word|xl|pp
 _PAGE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.DOTALL)
 _TAG = re.compile(r"<[a-zA-Z!]")
 _HEADERS = re.compile(r"(?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+")
-_MBOX = re.compile(r"From \S+ .*\d\d:\d\d.*\n[A-Za-z>][\w.-]*:")
+_MBOX = re.compile(r"From \S+ .*\d\d:\d\d.*\b\d{4}\b.*\n[A-Za-z>][\w.-]*:")
 _JSON = json.JSONDecoder(strict=False, parse_int=float)
 
 
@@ -45,34 +45,39 @@ def sniff(stream: BinaryIO, name: str) -> Format:
 
 
 def _kind(stream: BinaryIO, head: bytes, compression: str | None, extension: str) -> tuple[str, str | None]:
-    if has_controls(head):
-        if found := _BINARY.match(head):
-            kind = str(found.lastgroup)
-            return _zip_kind(None if compression else stream, head, extension) if kind == "zip" else (kind, None)
-        if _is_bare_dicom(head):
-            return "dicom", None
-        if len(head) >= 1024 and extension == "tar" and (head[148:154].isdigit() or not any(head)):
-            return "tar", None  # from before POSIX, or with no members
+    if has_controls(head) and (kind := _binary_kind(head, extension)):
+        return _zip_kind(None if compression else stream, head, extension) if kind == "zip" else (kind, None)
     if found := _PRINTABLE.match(head):
         return str(found.lastgroup), None
-    text, cut = decode(head), len(head) == _HEAD
-    if cut and text.lstrip()[:1] in ("{", "[") and "\n" not in text.strip():
-        head = peek(stream, compression, _LONG_HEAD)
-        text, cut = decode(head), len(head) == _LONG_HEAD
-    text = unix_lines(text)
-    if extension not in names.CODE and (kind := _json_kind(text.lstrip(), cut, extension)):
+    if has_controls(head[:64]) and (detail := _describe(head)) and not head.startswith(WIDE_MARKS):
+        return "unknown", detail
+    text, asked = decode(head), _HEAD
+    while len(head) == asked < _LONG_HEAD and text.lstrip()[:1] in ("{", "[") and text.strip().count("\n") < 3:
+        head = peek(stream, compression, asked := asked * 8)
+        text = decode(head)
+    text, cut = unix_lines(text), len(head) == asked
+    if kind := _json_kind(text.lstrip(), cut, extension):
         return kind, None
     if is_binary(text) or text.startswith(("{\\rtf", "%!PS")):
         return "unknown", _describe(head)
     return _text_kind(text, cut, extension), None
 
 
-def _describe(head: bytes) -> str:
+def _binary_kind(head: bytes, extension: str) -> str | None:
+    if found := _BINARY.match(head):
+        return found.lastgroup
+    if _is_bare_dicom(head):
+        return "dicom"
+    old_or_empty_tar = len(head) >= 1024 and (head[148:154].isdigit() or not any(head))
+    return "tar" if extension in ("tar", "tgz") and old_or_empty_tar else None
+
+
+def _describe(head: bytes) -> str | None:
     import filetype
 
     found = filetype.guess(head)
     if found is None:
-        return "binary"
+        return None
     family = found.mime.partition("/")[0]
     return family if family in ("audio", "video") else found.extension
 
@@ -131,6 +136,8 @@ def _json_kind(text: str, cut: bool, extension: str) -> str | None:
     whole = sum(map(_is_json_row, lines))
     if len(lines) > 1 and whole * 2 > len(lines) and lines[0].strip() != "[":
         return "jsonl"
+    if extension in names.CODE:
+        return None
     if whole == len(lines) == 1:
         alone = "\n" not in text.rstrip()
         return "json" if alone and (extension == "json" or text[0] == "[") else "jsonl"
@@ -140,7 +147,7 @@ def _json_kind(text: str, cut: bool, extension: str) -> str | None:
         return "jsonl"
     if whole and extension not in names.PROSE and sum(line[0] == "{" for line in lines) * 2 >= len(lines):
         return "jsonl"
-    return "json" if extension == "json" and text[:1] in ("{", "[") else None
+    return "json" if extension == "json" and any(line.lstrip()[0] in "{[" for line in lines) else None
 
 
 def _is_json_row(line: str) -> bool:

@@ -30,7 +30,7 @@ def reason_for(error: Exception, otherwise: str) -> str:
 
 
 class Watched(io.RawIOBase):
-    """Remembers a failure of the storage, which a library may swallow or report as bad data. Never closes the stream."""
+    """Remembers a failure of the storage, which a library may swallow or call bad data. Leaves the stream open."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream

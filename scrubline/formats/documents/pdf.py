@@ -18,7 +18,7 @@ from scrubline.policy.limits import Limits
 Ocr = Callable[[np.ndarray], str]
 _SCALE = 200 / 72  # pixels to the point
 _MOST_PIXELS = 16_000_000  # a scan may state its size in pixels where points are meant
-_STAMP = 200  # a scan with no more characters than this has a page number or a fax line, and no text layer
+_STAMP = 500  # a scan with no more characters than this has a page number or a fax line, and no text layer
 _OUTLINED = 30  # this many shapes on a page without text may be letters
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -32,7 +32,10 @@ def read_pdf(data: bytes, limits: Limits, ocr: Ocr | None) -> dict[str, Any]:
             if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
                 raise Withheld("a PDF form in XFA, which is not understood")
             pages = [_read_page(document, index, limits, ocr) for index in range(len(document))]
-            fields = {"title": document.get_metadata_value("Title"), "attachments": document.count_attachments()}
+            fields = {
+                "title": document.get_metadata_value("Title"),
+                "attachments_left_out": document.count_attachments(),
+            }
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise Withheld("encrypted PDF" if locked else "damaged or cut-off pdf file") from None

@@ -54,19 +54,19 @@ class _NoReadAhead:
 def _tar_members(source: Source) -> Iterator[Member]:
     stream: Any = _NoReadAhead(source.open())
     with _Tar.open(fileobj=stream, mode="r|", ignore_zeros=True, encoding="utf-8", bufsize=2**14) as archive:
-        done = 0
+        stored = 0.0
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
             if entry.isdir() or is_clutter(entry.name):
                 continue
             member = load_member(source, entry.name, _tar_content(source, archive, entry))
-            end = min(archive.offset, archive.fileobj.tell() + tarfile.BLOCKSIZE)
-            whole = not entry.isreg() or entry.issparse() or end >= entry.offset_data + entry.size
-            member.stored = source.share(end - done) if whole else max(source.size - done * source.ratio, 1)
-            done = end
-            yield member
-            if not whole:
+            if entry.isreg() and not entry.issparse() and not isinstance(member.content, Source):
+                member.stored = max(source.size - stored, 1)  # the archive itself ends here
+                yield member
                 return
+            member.stored = source.share(archive.offset - entry.offset)
+            stored += member.stored
+            yield member
         if archive.damaged or not archive.ended:
             raise Withheld("part of the archive is damaged" if archive.damaged else _CUT_OFF)
 

@@ -49,6 +49,8 @@ def read_warc(source: Source) -> Iterator[Record]:
     for content in _contents(source, stream):
         yield Record(origin, position, content, source.share(stream.count - done))
         position, done = position + 1, stream.count
+    if not position:
+        raise Withheld("a WARC with no content, such as a WAT file")
 
 
 def _contents(source: Source, stream: _Tally) -> Iterator[Content]:

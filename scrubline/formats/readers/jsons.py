@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from scrubline.errors import Withheld
-from scrubline.formats.encoding import decode
 from scrubline.formats.lines import END, Lines
 from scrubline.formats.records import Record, Row, Unreadable
 from scrubline.formats.source import TOO_DEEP, TOO_LARGE, Source
@@ -31,7 +30,7 @@ def read_jsonl(source: Source) -> Iterator[Record]:
     lines.skip_to(start)
     for line in lines:
         if is_record(line):
-            content = _parse(line, lines.encoding, source.limits.nesting)
+            content = _parse(line, lines, source.limits.nesting)
             yield Record(origin, position, content, lines.share(lines.offset - start))
             start, position = lines.offset, position + 1
         if lines.offset >= stop:
@@ -47,14 +46,14 @@ def read_json(source: Source) -> Iterator[Record]:
     array = lines.head.lstrip().startswith("[")
     origin = source.origin(JsonShape(array))
     for position, (data, size) in enumerate(_values(lines.stream, array, source.limits.record_bytes)):
-        yield Record(origin, position, _parse(data, lines.encoding, source.limits.nesting), lines.share(size))
+        yield Record(origin, position, _parse(data, lines, source.limits.nesting), lines.share(size))
 
 
-def _parse(data: bytes | None, encoding: str, nesting: int) -> Row | Unreadable:
+def _parse(data: bytes | None, lines: Lines, nesting: int) -> Row | Unreadable:
     if data is None:
         return Unreadable(TOO_LARGE)
     try:
-        value = _DECODER.decode(decode(data, encoding))
+        value = _DECODER.decode(lines.decode(data))
     except RecursionError:
         return Unreadable(TOO_DEEP)
     except ValueError:

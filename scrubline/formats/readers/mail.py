@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from email.message import Message
+from itertools import chain, pairwise
 
 from scrubline.errors import Withheld
 from scrubline.formats.lines import Lines
@@ -12,7 +13,8 @@ from scrubline.formats.records import Document, Format, Origin, Record, Unreadab
 from scrubline.formats.source import TOO_LARGE, Source
 from scrubline.formats.streams import reason_for
 
-_SEPARATOR = re.compile(rb"From \S+ .*\d:\d\d.*\d")
+_DATED = re.compile(rb"From \S+ .*\d\d:\d\d.*\b\d{4}\b")
+_HEADER = re.compile(rb">?[A-Za-z][\w.-]*:")
 _ESCAPED = re.compile(rb">+From ")
 
 
@@ -59,17 +61,16 @@ def read_mbox(source: Source) -> Iterator[Record]:
 
 
 def _messages(source: Source) -> Iterator[tuple[bytes | None, int]]:
-    lines, start, end = Lines(source), 0, 0
-    message: bytearray | None = bytearray()
-    for line in lines:
-        if line and _SEPARATOR.match(line):
-            if message is None or message.strip():
-                yield None if message is None else bytes(message), lines.share(end - start)
-                start = end
-            message = bytearray()
-        elif line is None or message is None or len(message) + len(line) > source.limits.record_bytes:
-            message = None
-        else:
+    """None stands for one that is too large."""
+    lines, limit = Lines(source), source.limits.record_bytes
+    message, size, previous = bytearray(), 0, b""
+    # Not every program escapes "From " in a text, so a message starts only where a header follows.
+    for line, following in pairwise(chain((b"\n" * (limit + 1) if line is None else line for line in lines), [b""])):
+        if line.startswith(b"From ") and _HEADER.match(following) and (not previous.strip() or _DATED.match(line)):
+            if size:
+                yield bytes(message) if size <= limit else None, lines.share(size + len(line))
+            message, size = bytearray(), 0
+        elif (size := size + len(line)) <= limit:
             message += line[1:] if _ESCAPED.match(line) else line
-        end = lines.offset
-    yield None if message is None else bytes(message), lines.share(end - start)
+        previous = line
+    yield bytes(message) if size <= limit else None, lines.share(size)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from scrubline.formats.dialect import Dialect, dialect_of
-from scrubline.formats.encoding import decode
 from scrubline.formats.header import SAMPLE_ROWS, Header, find_header, is_blank
 from scrubline.formats.lines import END, Lines
 from scrubline.formats.records import Record, Row, Unreadable
@@ -70,7 +69,7 @@ class CsvRows:
             if self._again:
                 line, end = self._again.popleft()
             elif (data := next(lines, b"")) != b"":
-                line, end = data and decode(data, self.lines.encoding), self.lines.offset  # type: ignore[assignment]
+                line, end = None if data is None else self.lines.decode(data), self.lines.offset
             else:
                 return
             self._taken.append((line, end))

@@ -11,7 +11,7 @@ from scrubline.formats.header import Header
 from scrubline.formats.readers.separated import CsvShape
 from scrubline.formats.rebuild.changes import Changes
 
-_FORMULA = re.compile(r"\s*(?:=.|[-+@].*(?:[A-Za-z]\w*\(|\|.*!))", re.DOTALL)
+_FORMULA = re.compile(r"\s*+(?:=.|[-+@] *\S{0,200}?(?:[A-Za-z][\w.]{0,40}\(|\|.{0,200}!))", re.DOTALL)
 
 
 class JsonWriter:

@@ -66,7 +66,8 @@ class _Adjuster:
 
 
 def _text(kind: pa.DataType) -> pa.DataType:
-    return kind if types.is_large_string(kind) or types.is_string_view(kind) else pa.string()
+    values = kind.value_type if types.is_dictionary(kind) else kind
+    return kind if values in (pa.string(), pa.large_string(), pa.string_view()) else pa.string()
 
 
 def _features(features: dict[str, Any], old: list[pa.Field], new: list[pa.Field], changes: Changes) -> dict[str, Any]:

@@ -1,0 +1,140 @@
+import csv
+import gzip
+import io
+
+import pyarrow as pa
+import pytest
+from format_samples import arrow, jsonl, parquet, picture, records_of, values_of, xlsx
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrubline.errors import UsageError, Withheld
+from scrubline.formats.delimited import read_rows, read_table
+from scrubline.formats.header import NO_HEADER, TITLES_LEFT_OUT
+from scrubline.formats.tables import load_table
+
+HEADER = ["id", "name", "note"]
+ROWS = [["007", "Renée Müller", 'said "hi", left;\ncame back'], ["012", "Bram Oake", ""], ["300", "José Ruiz", "ok"]]
+NAMED = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def written(rows, **options):
+    csv.writer(sink := io.StringIO(), **options).writerows(rows)
+    return sink.getvalue()
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(data, name="table.csv"):
+        (tmp_path / name).write_bytes(data)
+        return load_table(tmp_path / name).to_pylist()
+
+    return load
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "above", [[], [["Ward list"], []], [["Ward list", "", ""], ["", "", ""]], [["Exported", "2024-03-01"]]]
+)
+def test_any_saving_gives_the_same_table(separator, encoding, above, load):
+    data = written([*above, HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:]], delimiter=separator).encode(encoding)
+    assert read_table(data) == (HEADER, ROWS)
+    assert values_of(data, "a.csv") == load(data) == NAMED
+    assert records_of(data, "a.csv")[0].origin.notes == (TITLES_LEFT_OUT,) * bool(above)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("sep=;\na;b\n1,5;2,5\n", [{"a": "1,5", "b": "2,5"}]),
+        ("a;b\r1,5;2,5\r", [{"a": "1,5", "b": "2,5"}]),
+        ('a, b\n1, "x, y"\n', [{"a": "1", "b": "x, y"}]),
+        ("a,b,\n1,2,\n", [{"a": "1", "b": "2"}]),
+        ("a,a,,a_2\n1,2,3,4\n", [{"a": "1", "a_3": "2", "column_3": "3", "a_2": "4"}]),
+        (",a\n0,x\n1,y\n", [{"column_1": "0", "a": "x"}, {"column_1": "1", "a": "y"}]),
+        ("a,b\n1\n2,3,4\n5,6\n", [{"a": "1", "b": ""}, {"a": "2", "b": "3", "column_3": "4"}, {"a": "5", "b": "6"}]),
+        ("name\nOake, Bram\nQuill, Odile\n", [{"name": "Oake, Bram"}, {"name": "Quill, Odile"}]),
+        ("town,2019,2020\nLeeds,31,33\n", [{"town": "Leeds", "2019": "31", "2020": "33"}]),
+        ('a\tb\n"Hi" she said\t1\n', [{"a": '"Hi" she said', "b": "1"}]),
+        ('a,b\n"a \\"big\\" one, too",1\n', [{"a": 'a "big" one, too', "b": "1"}]),
+        ("Title,,\n,a,b\n,1,2\n", [{"a": "1", "b": "2"}]),
+        ("Ring Odile about the scan\n", [{"column_1": "Ring Odile about the scan"}]),
+        ("a,b\n", []),
+    ],
+)
+def test_no_cell_is_lost(text, rows):
+    assert values_of(text.encode(), "a.csv") == rows
+
+
+def test_a_late_note_in_the_margin_is_kept():
+    data = b",a,b\n" + b",1,2\n" * 99 + b"check,3,4\n"
+    assert values_of(data, "a.csv")[-1] == {"a": "3", "b": "4", "column_3": "check"}
+
+
+def test_a_first_row_of_values_is_not_a_header():
+    records = records_of(b"Odile,odile@example.org,31\nBram,bram@example.org,45\n", "a.csv")
+    assert records[0].content.value == {"column_1": "Odile", "column_2": "odile@example.org", "column_3": "31"}
+    assert (len(records), records[0].origin.notes) == (2, (NO_HEADER,))
+
+
+@pytest.mark.parametrize("later", ["y", '"y"'])
+def test_an_open_quote_costs_its_line_alone(later, load):
+    data = f'a,b\n1,"cut\n2,x\n3,{later}\n'.encode()
+    assert values_of(data, "a.csv") == ["a quote is not closed", {"a": "2", "b": "x"}, {"a": "3", "b": "y"}]
+    with pytest.raises(Withheld, match="a quote is not closed in row 2"):
+        read_rows(data)
+    with pytest.raises(UsageError, match="a quote is not closed in data row 1"):
+        load(data)
+
+
+def test_long_cells_are_held_to_the_record_limit_alone():
+    data = b"a,b\n1,x\n2," + b"x" * 200_000 + b"\n3,y\n"
+    assert len(values_of(data, "a.csv")[1]["b"]) == 200_000
+    assert values_of(data, "a.csv", record_bytes=999)[1:] == ["larger than limits.record_bytes", {"a": "3", "b": "y"}]
+
+
+def test_a_code_page_that_shows_late():
+    data = b"id,name\n" + b"1,Bram\n" * 20_000 + "2,Renée\n".encode("cp1252")
+    assert read_table(data)[1][-1] == ["2", "Renée"]
+
+
+def test_read_rows_keeps_every_row():
+    assert read_rows(b"1;0-4;*\n\n2;0-4;*\n") == [["1", "0-4", "*"], ["2", "0-4", "*"]]
+
+
+@pytest.mark.parametrize("data", [picture(), xlsx(sheet=[["a"]])], ids=["png", "xlsx"])
+def test_other_formats_are_refused(data):
+    with pytest.raises(Withheld, match="not a CSV"):
+        read_table(data)
+
+
+@given(st.lists(st.tuples(st.text('aé,;"\n\t', max_size=6), st.text('b |"\r', max_size=6)), max_size=6))
+def test_what_a_csv_writer_wrote_is_read_back(pairs):
+    rows = [[str(number), *pair] for number, pair in enumerate(pairs)]
+    assert read_table(written([HEADER, *rows]).encode()) == (HEADER, rows)
+
+
+def test_load_table_takes_every_format(load):
+    table = pa.Table.from_pylist(NAMED)
+    compressed = gzip.compress(written([HEADER, *ROWS]).encode())
+    for data in (parquet(table), arrow(table), arrow(table, streamed=True), jsonl(NAMED), compressed):
+        assert load(data) == NAMED
+    assert load(xlsx(sheet=[["a", "b"], [1, "x"], [2, 3]])) == [{"a": 1, "b": "x"}, {"a": 2, "b": "3"}]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (picture(), "not CSV"),
+        (parquet(pa.table({"a": [1]}))[:-9], "cut-off"),
+        (xlsx(one=[["a"], [1]], two=[["b"], [2]]), "several sheets"),
+    ],
+    ids=range(4),
+)
+def test_load_table_names_the_cause(data, cause, load, tmp_path):
+    with pytest.raises(UsageError, match=cause):
+        load(data)
+    with pytest.raises(UsageError, match="no such file"):
+        load_table(tmp_path / "missing.csv")
