@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="a file, glob or folder; an output's table too")
     parser.add_argument("--quasi", **columns, help="what an attacker may know; default: the policy's, else a guess")
     parser.add_argument("--sensitive", **columns, help="what an attacker must not learn")
-    parser.add_argument("--subject", metavar="COLUMN", help="says whom a row is about, so that people are counted")
+    parser.add_argument("--subject", dest="person", metavar="COLUMN", help="whom a row is about, to count people")
     parser.add_argument("--link", metavar="TABLE", help="look up the people of this second table")
     parser.add_argument("--details", action="store_true", help="with --link: show each person's likeliest values")
     parser.add_argument("--target", metavar="COLUMN", help="measure how well a model predicts this column")
@@ -71,7 +71,7 @@ def _entry(args: argparse.Namespace, policy: "Policy", table: "pa.Table") -> "Ta
     else:
         entry = TablePolicy(match="*") if args.quasi else guessed_entry(table, policy)
     roles = {"quasi": _names(args.quasi, table), "sensitive": _names(args.sensitive, table)}
-    return with_roles(entry, roles, args.subject)
+    return with_roles(entry, roles, args.person)
 
 
 def _print_details(details: list[dict[str, Any]]) -> None:

@@ -41,16 +41,16 @@ def release(
     require_columns(table, [*acted_on, *quasi, *entry.with_role("sensitive"), *filter(None, [entry.subject])])
     for name, column in entry.columns.items():
         if name in quasi or (column.changes_numbers and column.role not in ("keep", "sensitive")):
-            table = _with(table, name, _ruled_dates(table, name, entry, policy, shifts))
-    for name in acted_on:
-        table = _with(table, name, change_column(table, name, entry, keys))
+            table, entry = _rule_dates(table, name, entry, policy.dates, shifts)
+        if entry.columns[name].by_column or column.shuffle:
+            table = _with(table, name, change_column(table, name, entry, keys))
 
     if quasi and len(table):
         output, rows, losses = _generalise(table, entry, policy, keys, map_parts)
     else:
         rows, losses = keyed_order(keys, "row-shuffle", len(table), entry.match), {}
-        output = table.take(rows)
-    achieved = measure(output, entry) if quasi else {"rows": len(output), "k": None, "l": None, "t": None}
+        output = table.take(rows).replace_schema_metadata()
+    achieved = _checked(output, entry) if quasi else {"rows": len(output), "k": None, "l": None, "t": None}
     achieved["suppressed"] = len(table) - len(output)
     if losses:
         achieved |= {"loss": round(sum(losses.values()) / len(losses), 6), "loss_by_column": losses}
@@ -76,27 +76,33 @@ def failing_rows(table: pa.Table, entry: TablePolicy) -> np.ndarray:
     return failing
 
 
+def _checked(output: pa.Table, entry: TablePolicy) -> dict[str, Any]:
+    """Measured from the cells as written, with nothing taken over from the search."""
+    classes = Classes(output, entry)
+    if len(output) and classes.failing().any():
+        raise UsageError("the table as written would miss k, l or t; state each sensitive column's `type`")
+    return classes.measure()
+
+
 def _with(table: pa.Table, name: str, cells: pa.Array | pa.ChunkedArray) -> pa.Table:
-    # Without the schema's metadata, in which data frames note each column's old type and may note values.
-    return table.set_column(table.column_names.index(name), name, cells).replace_schema_metadata()
+    return table.set_column(table.column_names.index(name), name, cells)
 
 
-def _ruled_dates(
-    table: pa.Table, name: str, entry: TablePolicy, policy: Policy, shifts: np.ndarray | None
-) -> pa.Array | pa.ChunkedArray:
-    """A column under the policy's `dates` switch: a true date here would give away the shift elsewhere."""
+def _rule_dates(
+    table: pa.Table, name: str, entry: TablePolicy, dates: str, shifts: np.ndarray | None
+) -> tuple[pa.Table, TablePolicy]:
+    """Put a column under the policy's `dates` switch: a true date here would give away the shift elsewhere."""
     column = entry.columns[name]
-    if policy.dates == "keep" or (policy.dates == "shift" and shifts is None) or column.action or column.substitute:
-        return table[name]
-    kind = "date" if isinstance(column.round, str) else None
-    cells = read_cells(table, name, entry, kind, lenient=bool(column.hierarchy))
+    if dates == "keep" or (dates == "shift" and shifts is None) or column.action or column.substitute:
+        return table, entry
+    cells = read_cells(table, name, entry, column.cell_type, lenient=bool(column.hierarchy))
     if cells.kind != "date":
-        return table[name]
-    if policy.dates == "remove":
-        return pa.nulls(len(table), table[name].type)
-    if policy.dates == "shift":
-        return date_column(cells.numbers() + shifts, "day", table[name].type)
-    return date_column(cells.numbers(), "year", pa.date32() if column.changes_numbers or column.type else pa.string())
+        return table, entry
+    if dates == "year":
+        columns = entry.columns | {name: column.model_copy(update={"round": "year"})}
+        return table, entry.model_copy(update={"columns": columns})
+    days = np.full(len(table), np.nan) if dates == "remove" else cells.numbers() + shifts
+    return _with(table, name, date_column(days, cells.unit, table[name].type)), entry
 
 
 def _generalise(
@@ -115,16 +121,14 @@ def _generalise(
     shuffle = keyed_order(keys, "row-shuffle", len(by_class.members), entry.match, by_class.members)
     rows, owners = by_class.members[shuffle], by_class.owners[shuffle]
 
-    output, losses = table.drop_columns(list(columns)).take(rows).replace_schema_metadata(), {}
-    for name in sorted(columns, key=table.column_names.index):
-        names, which, loss = columns[name].labels(by_class.members, by_class.starts)
-        output = output.add_column(table.column_names.index(name), name, _labels(names, which[owners]))
-        losses[name] = round(
-            (float(np.sum(loss.astype(float) * by_class.sizes)) + len(table) - len(rows)) / len(table), 6
-        )
-    if failing_rows(output, entry).any():
-        raise UsageError("the table as written misses k, l or t; state each sensitive column's `type`")
-    return output, rows, losses
+    output, losses = {}, {}
+    for name, column in columns.items():
+        names, which, loss = column.labels(by_class.members, by_class.starts)
+        output[name] = _labels(names, which[owners])
+        lost_rows = float(np.sum(loss.astype(float) * by_class.sizes)) + len(table) - len(rows)
+        losses[name] = round(lost_rows / len(table), 6)
+    output |= {name: table[name].take(rows) for name in table.column_names if name not in columns}
+    return pa.table(output).select(table.column_names), rows, losses
 
 
 def _labels(names: list[str | None], which: np.ndarray) -> pa.ChunkedArray:

@@ -59,6 +59,10 @@ class Column(Section):
         return any(setting is not None for setting in (self.round, self.top, self.bottom, self.noise))
 
     @property
+    def cell_type(self) -> str | None:
+        return self.type or ("date" if isinstance(self.round, str) else None)
+
+    @property
     def by_column(self) -> bool:
         """Whether a column action needs the cells raw. Shuffling does not: it deals out the scrubbed ones."""
         return self.changes_numbers or self.substitute is not None or self.randomise is not None

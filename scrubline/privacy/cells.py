@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Cell, Column, TablePolicy
-from scrubline.privacy.spelling import Ambiguous, parse_dates, parse_numbers, spell_date, spell_number
+from scrubline.privacy.spelling import Ambiguous, date_unit, parse_dates, parse_numbers, spell_date, spell_number
 
 EMPTY = -1
 _NO_VALUE = pa.array(["na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "?", "-", "--", ".", r"\n"])
@@ -25,6 +25,7 @@ class Cells:
     kind: str  # one of the policy's column types
     codes: np.ndarray  # for each row its place in `values`, or EMPTY
     values: np.ndarray  # floats for numbers, days since 1970 for dates, else strings
+    unit: str = "D"  # numpy's name for how exact the dates are: D, M or Y
 
     @property
     def is_ordered(self) -> bool:
@@ -36,7 +37,9 @@ class Cells:
 
     def spell(self, code: int) -> str:
         value = self.values[code]
-        return {"number": spell_number, "date": spell_date}.get(self.kind, str)(value)  # type: ignore[operator]
+        if self.kind == "date":
+            return spell_date(value, self.unit)
+        return spell_number(value) if self.kind == "number" else value
 
 
 def require_columns(table: pa.Table, names: Iterable[str]) -> None:
@@ -75,6 +78,8 @@ def read_cells(table: pa.Table, name: str, entry: TablePolicy, kind: str | None 
             if kind or not lenient:
                 raise UsageError(f"column `{name}`: {doubt}") from None
             found, values = "category", texts
+        if found == "date":
+            return replace(_sorted(found, codes, values), unit=date_unit(texts.filter(~np.isnan(values)).to_pylist()))
     return _sorted(found, codes, values)
 
 

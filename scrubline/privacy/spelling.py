@@ -15,6 +15,7 @@ _UNITS = r"^[$€£¥₹]\s*|[\s\x{a0}]*[%€£$]$"
 _NUMBER = r"^[-+]?((\d+|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})({mark}\d*)?|{mark}\d+)([eE][-+]?\d{{1,2}})?$"
 _TIME = re.compile(r"(T|,? +)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)?$", re.IGNORECASE)
 _DATE = re.compile(r"(\w+)(?:[-/ ]|[.,] ?)(\w+)(?:[-/ ]|[.,] ?)(\d+)")
+_YEAR, _MONTH = re.compile(r"[12]\d{3}"), re.compile(r"[12]\d{3}-(0[1-9]|1[0-2])")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
@@ -48,8 +49,16 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     return _likeliest(readings, "its dates can be read day first or month first; set `date_order` to dmy or mdy")
 
 
+def date_unit(texts: Sequence[str]) -> str:
+    """Y where dates name only a year, M where only a month, else D."""
+    return next((unit for unit, form in (("Y", _YEAR), ("M", _MONTH)) if all(map(form.fullmatch, texts))), "D")
+
+
 def _dashed(text: str) -> str:
-    return f"{text[:4]}-{text[4:6]}-{text[6:]}" if len(text) == 8 and text.isdecimal() else text
+    """A year or a month stands for its first day."""
+    if len(text) == 8 and text.isdecimal():
+        return f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    return f"{text}-01-01" if _YEAR.fullmatch(text) else f"{text}-01" if _MONTH.fullmatch(text) else text
 
 
 def _day(first: str, second: str, third: str, order: str) -> float:
@@ -82,5 +91,5 @@ def spell_number(value: float) -> str:
     return np.format_float_positional(value + 0.0, trim="-")
 
 
-def spell_date(day: float) -> str:
-    return str(np.datetime64(int(day), "D"))
+def spell_date(day: float, unit: str = "D") -> str:
+    return str(np.datetime64(int(day), "D").astype(f"M8[{unit}]"))

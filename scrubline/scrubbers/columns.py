@@ -1,6 +1,7 @@
 """Actions on a whole column: coding, noise, rounding, substitution, randomised response and shuffling."""
 
 import hashlib
+from collections.abc import Iterable
 from decimal import Decimal
 
 import numpy as np
@@ -42,7 +43,7 @@ def change_column(table: pa.Table, name: str, entry: TablePolicy, keys: Keys) ->
 
 def _change_numbers(table: pa.Table, name: str, entry: TablePolicy, keys: Keys) -> pa.Array:
     column = entry.columns[name]
-    cells = read_cells(table, name, entry, column.type or ("date" if isinstance(column.round, str) else None))
+    cells = read_cells(table, name, entry, column.cell_type)
     if not cells.is_ordered:
         cells = read_cells(table, name, entry, "number")
     if cells.kind == "date" and (isinstance(column.round, float) or (column.top, column.bottom) != (None, None)):
@@ -55,7 +56,8 @@ def _change_numbers(table: pa.Table, name: str, entry: TablePolicy, keys: Keys) 
         noise = _normal(keyed_bits(keys, "column-noise", len(values), name, values))
         values = np.round(values + column.noise * noise, _decimals(cells.values))
     if cells.kind == "date":
-        return date_column(values, column.round if isinstance(column.round, str) else "day", table[name].type)
+        unit = "Y" if cells.unit == "Y" else {"month": "M", "year": "Y"}.get(str(column.round), cells.unit)
+        return date_column(values, unit, pa.string() if column.role == "quasi" else table[name].type)
     return _number_column(_round_and_code(values, column), _value_type(table[name].type))
 
 
@@ -78,12 +80,10 @@ def _decimals(values: np.ndarray) -> int:
     return next(fitting, _MAX_DECIMALS)
 
 
-def date_column(days: np.ndarray, precision: str, like: pa.DataType) -> pa.Array:
+def date_column(days: np.ndarray, unit: str, like: pa.DataType) -> pa.Array:
     """Days since 1970, NaN for empty. Text becomes 2031-05-17, 2031-05 or 2031; typed dates the period's first day."""
     empty = np.isnan(days)
-    periods = (
-        np.where(empty, 0, days).astype("M8[D]").astype({"day": "M8[D]", "month": "M8[M]", "year": "M8[Y]"}[precision])
-    )
+    periods = np.where(empty, 0, days).astype("M8[D]").astype(f"M8[{unit}]")
     if pa.types.is_temporal(like):
         return pa.array(periods.astype("M8[D]"), mask=empty).cast(like)
     distinct, codes = np.unique(periods, return_inverse=True)
@@ -113,7 +113,7 @@ def _substitute(cells: Cells, stand_ins: list[Cell] | dict[Cell, Cell], name: st
     return _texts(stand_ins).take(pa.array(places, mask=places == EMPTY))
 
 
-def _texts(values: "list[Cell] | list[str] | tuple[Cell, ...]") -> pa.Array:
+def _texts(values: Iterable[Cell]) -> pa.Array:
     return pa.array([str(value).lower() if isinstance(value, bool) else str(value) for value in values], pa.string())
 
 

@@ -82,8 +82,8 @@ class Known:
         """For each label, the codes of the values that it may stand for."""
         plain = np.full(len(labels), np.nan)
         with suppress(ValueError):  # labels that are in doubt are matched by their spelling
-            if self._kind == "date":
-                plain = parse_dates(labels, date_order)
+            if self._kind == "date":  # a year or a month is a span, not its first day
+                plain = parse_dates(["" if _SINGLE.fullmatch(label) else label for label in labels], date_order)
             elif self._kind == "number":
                 plain = parse_numbers(pa.array(labels, pa.string()), decimal)
         for label, value in zip(map(fold, labels), plain.tolist(), strict=True):

@@ -14,6 +14,7 @@ MapParts = Callable[[Callable[[Any], Any], list[Any]], list[Any]]
 PART_PEOPLE = 250_000
 _REGROUPED_PEOPLE = 2_000_000  # in all rounds together: large tables lose little anyway
 _MOST_ROUNDS = 16
+_LEAST_PROGRESS = 0.002  # in three rounds
 _NEIGHBOURS = 3
 _SAMPLE = 4096
 
@@ -46,8 +47,10 @@ def _solve(problem: Problem, map_parts: MapParts | None) -> Groups:
 def _solve_part(problem: Problem, rounds: int) -> Groups:
     random = np.random.default_rng(0)
     classes = split(problem, problem.everyone(), random)
-    for _ in range(rounds):
+    costs = [problem.costs(classes).sum()]
+    while len(costs) <= rounds and costs[-1] > 0 and (len(costs) < 4 or costs[-1] < costs[-4] * (1 - _LEAST_PROGRESS)):
         classes = _regroup(problem, classes, random)
+        costs.append(problem.costs(classes).sum())
     return classes
 
 
