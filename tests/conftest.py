@@ -36,3 +36,23 @@ def shared():
 @pytest.fixture(autouse=True)
 def own_config_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
+
+
+@pytest.fixture
+def scrub(tmp_path, key):
+    """Run in this process on files given as `lakes.put` takes them; return the output folder and its manifest."""
+    from lakes import put
+
+    from scrubline import run
+
+    def scrub(files, out="out", source="in", **options):
+        options = {"key": key, "workers": 0, "max_withheld": 1, "offline": True} | options
+        return tmp_path / out, run(put(tmp_path / source, files), tmp_path / out, **options)
+
+    return scrub
+
+
+@pytest.fixture
+def key_file(tmp_path, key):
+    (tmp_path / "key").write_bytes(key + b"\n")
+    return tmp_path / "key"

@@ -64,7 +64,16 @@ class People:
         known = self._known.get(normalise_id(subject_id), ()) if self._site in (None, site) else ()
         return Subject(subject_id, site, known)
 
-    def mentioned_in(self, texts: Sequence[str], site: str = "") -> list[Subject]:
+    def subject_of(self, texts: Sequence[str], subject_id: str | None = None, site: str = "") -> Subject | None:
+        """The named subject, else the one whom the texts mention; what is known of the others there goes with them."""
+        mentioned = self._mentioned_in(texts, site)
+        subject = self.subject(subject_id, site) if subject_id else next(iter(mentioned), None)
+        if subject is None:
+            return None
+        others = [other for other in mentioned if other.id != normalise_id(subject.id)]
+        return subject.knowing(*(pair for other in others for pair in (*other.known, ("ID", other.id))))
+
+    def _mentioned_in(self, texts: Sequence[str], site: str = "") -> list[Subject]:
         """Those whose ID, full name or contact is in the texts; the most telling and then the earliest first."""
         if not self._known or not len(self._finder):
             return []

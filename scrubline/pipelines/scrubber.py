@@ -24,13 +24,13 @@ class Scrubber:
     ) -> None:
         self._toolkit = Toolkit(load_policy(policy, settings), Keys(key))
 
-    def text(self, text: str, *, subject: str | None = None) -> Result[str]:
-        """With a subject's ID, dates shift as that person's do everywhere else."""
+    def text(self, text: str, *, subject: str | None = None, language: str | None = None) -> Result[str]:
+        """With a subject's ID, dates shift as that person's do elsewhere. `language` is a code such as `en`."""
         if not isinstance(text, str):
             raise TypeError(f"text must be str, not {type(text).__name__}")
         pipeline = self._toolkit.text
         with failing_closed():
-            return pipeline.scrub(text, self._toolkit.people.subject(subject) if subject else None)
+            return pipeline.scrub(text, self._toolkit.people.subject_of([text], subject), language)
 
     def texts(self, texts: Iterable[str]) -> Iterator[Result[str]]:
         if isinstance(texts, str):

@@ -14,6 +14,8 @@ _FACES, _FACES_IF_ANY = "faces", "faces, if there are pictures"
 
 def needs_of(pieces: Iterable[Piece], policy: Policy) -> tuple[str, ...]:
     kinds = {piece.format.kind for piece in pieces}
+    if policy.text.inline_images == "scrub":
+        kinds.add("image")
     needs = ["ocr"] if kinds & {"image", "dicom", "pdf", *_MAY_HOLD_PICTURES} else []
     if policy.actions.get("FACE") != "keep" or "FACE" in policy.image.drop:
         needs += [_FACES] if "image" in kinds else [_FACES_IF_ANY] if kinds & {*_MAY_HOLD_PICTURES} else []

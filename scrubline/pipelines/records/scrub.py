@@ -137,24 +137,24 @@ class RecordScrubber:
             raise Dropped(FAILED_WHERE)
         site, people = route.source.site, self.toolkit.people
         ids = [text for path in route.subject_paths for value in flattened(values_of(path)) if (text := id_text(value))]
-        keys = [
-            key_name(rule.target, text, site)
+        joining = [
+            (rule.target, text)
             for rule in self._key_rules(route)
             for value in flattened(values_of(rule.path))
             if (text := id_text(value)) and _is_joining(rule.target)
         ]
+        keys = [key_name(keyword, text, site) for keyword, text in joining]
         declared = Subject(ids[0], site) if ids else None
         found = declared or next(filter(None, map(self.links.owner_of, keys)), None)
-        mentioned = people.mentioned_in([*strings_in(row), *path_fields.values()], site) if people else []
-        if found is None and (mentioned or keys):
+        texts = [*strings_in(row), *path_fields.values()] if people else []
+        subject = people.subject_of(texts, found.id, found.site) if found else people.subject_of(texts, None, site)
+        if subject is None and keys:
             # A key that leads to nobody still marks the record as someone's, so its dates must not stay true.
-            found = mentioned[0] if mentioned else Subject(keys[0], site)
+            subject = Subject(keys[0], site)
+        if subject is not None:
+            outcome.subject = self.links.informed(subject).knowing(*(("ID", text) for _, text in joining))
         if route.subject_paths and not ids:
             outcome.notes.append("the subject field is missing or empty")
-        if found is not None:
-            subject = self.links.informed(people.subject(found.id, found.site))
-            others = [other for other in mentioned if other.id != found.id]
-            outcome.subject = subject.knowing(*(pair for other in others for pair in (*other.known, ("ID", other.id))))
         if keys or ids:
             wanted = [*keys, *(key_name("PatientID", value, site) for value in ids)]
             outcome.links = Links(wanted=dict.fromkeys(wanted, 1))

@@ -1,0 +1,123 @@
+"""Through the command, with real processes that are killed, crash, hang and run out of room."""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+
+import pytest
+from cluster import wait_for
+from lakes import SCRUBLINE, command, hashes, letters, manifest_of, put, text_rows, with_plugin
+
+TROUBLE = """
+import ctypes, os, time
+
+def find(text):
+    if "segfault" in text:
+        ctypes.string_at(0)
+    if "hang" in text:
+        time.sleep(1000)
+    if "deadlock" in text:
+        ctypes.PyDLL(None).sigblock(-1)
+        ctypes.PyDLL(None).sleep(1000)
+    if "hoard" in text:
+        hoard = b"x" * 700_000_000
+        time.sleep(1000)
+    while "Letter 150." in text and os.path.exists(os.environ.get("GATE", "")):
+        time.sleep(0.05)
+    if "raise" in text:
+        os.write(2, text.encode())
+        raise ValueError(text)
+    return []
+"""
+
+
+@pytest.fixture
+def job(tmp_path, key_file):
+    """The command's words for an output folder, and its environment."""
+    env = with_plugin(tmp_path / "plugin", TROUBLE) | {"GATE": str(tmp_path / "gate")}
+
+    def words(out, *more):
+        fixed = ["--key-file", key_file, "--set", "text.recognizers=[plugin]", "--max-withheld", "1", "--offline"]
+        return [str(word) for word in ("run", tmp_path / "in", "--out", tmp_path / out, *fixed, *more)]
+
+    return words, env
+
+
+@pytest.mark.parametrize(("workers", "stop"), [("0", signal.SIGINT), ("2", signal.SIGKILL)])
+def test_the_same_command_resumes_and_redoes_nothing(job, tmp_path, workers, stop):
+    (words, env), out = job, tmp_path / "out"
+    put(tmp_path / "in", {"a.jsonl": letters(200)})
+    assert command(*words("whole", "--workers", "0", "--shard-size", "3000"), env=env).returncode == 0
+    resumable = words("out", "--workers", workers, "--shard-size", "3000")
+
+    (tmp_path / "gate").touch()
+    process = subprocess.Popen([*SCRUBLINE, *resumable], env=env, start_new_session=True)
+    try:
+        wait_for(lambda: (out / "__provenance/private/work/commits/part-00001").exists(), process)
+        second = command(*resumable, env=env)
+        assert second.returncode == 2 and "another run" in second.stderr
+        os.killpg(process.pid, stop)
+        assert process.wait(120) == (1 if stop == signal.SIGINT else -stop)
+    finally:
+        (tmp_path / "gate").unlink()
+    assert not (out / "__provenance/manifest.json").exists()
+    stamp = (out / "text/part-00001.parquet").stat().st_mtime_ns
+
+    assert command(*resumable, env=env).returncode == 0
+    assert (out / "text/part-00001.parquet").stat().st_mtime_ns == stamp
+    assert hashes(out) == hashes(tmp_path / "whole")
+    assert command("verify", out).returncode == 0
+
+
+def test_a_full_disk_fails_the_run_and_withholds_nothing(job, tmp_path):
+    words, env = job
+    put(tmp_path / "in", {"a.txt": "Short.", "b.jsonl": [{"text": os.urandom(9).hex(" ")} for _ in range(3000)]})
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+
+    failed = command(*words("out", "--workers", "0"), env=env, preexec_fn=little_room)
+    assert failed.returncode == 1 and "resumes" in failed.stderr and "Traceback" not in failed.stderr
+    assert command(*words("out", "--workers", "0"), env=env).returncode == 0
+    assert manifest_of(tmp_path / "out")["counts"] == {"written": 3001, "dropped": 0, "withheld": 0}
+
+
+@pytest.mark.parametrize("workers", [["--workers", "1"], []], ids=["ray", "default"])
+def test_a_record_that_takes_its_worker_down_costs_only_itself(job, tmp_path, workers):
+    words, env = job
+    texts = ["first", "deadlock", "segfault", "hang", "hoard", "raise ines@postbox.net", "last"]
+    put(tmp_path / "in", {"a.jsonl": [{"text": text} for text in texts]})
+    limits = ["--set", "limits.record_seconds=5", "--set", "limits.record_memory=600MB"]
+    done = command(*words("out", *workers, *limits), env=env)
+    assert done.returncode == 0, done.stderr
+    assert [row["text"] for row in text_rows(tmp_path / "out")] == ["first", "last"]
+    assert manifest_of(tmp_path / "out")["reasons"]["withheld"] == {
+        "took longer than limits.record_seconds": 2,
+        "crashed its worker": 1,
+        "needed more memory than limits.record_memory": 1,
+        "could not be processed (ValueError)": 1,
+    }
+    assert "postbox" not in done.stdout + done.stderr
+
+
+def test_a_crash_in_process_is_isolated_when_the_run_resumes(job, tmp_path):
+    words, env = job
+    put(tmp_path / "in", {"a.jsonl": [{"text": text} for text in ("first", "segfault", "last")]})
+    assert command(*words("out", "--workers", "0"), env=env).returncode == -signal.SIGSEGV
+    assert command(*words("out", "--workers", "0"), env=env).returncode == 0
+    assert [row["text"] for row in text_rows(tmp_path / "out")] == ["first", "last"]
+
+
+@pytest.mark.skipif(not shutil.which("strace") or os.geteuid(), reason="needs strace, and root for a network namespace")
+def test_the_embedded_ray_stays_on_loopback(job, tmp_path):
+    words, env = job
+    put(tmp_path / "in", {"a.jsonl": letters(3)})
+    env = {name: value for name, value in env.items() if not name.startswith(("RAY_", "AWS_"))}
+    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind,sendto", "-o", tmp_path / "trace"]
+    alone = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    subprocess.run([*alone, *trace, *SCRUBLINE, *words("out", "--workers", "1")], env=env, check=True, timeout=600)
+    addresses = set(re.findall(r'inet_(?:addr|pton)\((?:AF_INET6, )?"([^"]+)"', (tmp_path / "trace").read_text()))
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
