@@ -36,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError("--details needs --link")
     key, policy, table = results.check_destinations(args), options.policy_of(args), load_whole_table(args.table)
     original = load_whole_table(args.original) if args.original else None
-    entry = _entry(args, policy, table)
+    entry, guessed = _entry(args, policy, table)
     result = audit_table(
         table,
         entry,
@@ -47,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
         original=original,
         identifiers=_names(args.identifier, original or table),
     )
-    if not (args.quasi or policy.tables):
+    if guessed:
         result["warnings"].append("The columns' roles were guessed. State them with --quasi and --sensitive.")
     results.deliver(result, "-".join(filter(None, ["audit-data", entry.name])), args, key)
     if args.details and not args.json:
@@ -62,16 +62,16 @@ def _names(given: list[str], table: "pa.Table") -> list[str]:
     ]
 
 
-def _entry(args: argparse.Namespace, policy: "Policy", table: "pa.Table") -> "TablePolicy":
-    from scrubline.pipelines.table_input import entry_for, guessed_entry, with_roles
+def _entry(args: argparse.Namespace, policy: "Policy", table: "pa.Table") -> tuple["TablePolicy", bool]:
+    """The columns' roles, and whether they had to be guessed."""
+    from scrubline.pipelines.table_input import entry_for, guessed_entry, recorded_entry, with_roles
     from scrubline.policy.tables import TablePolicy
 
-    if policy.tables:
-        entry = entry_for(policy, args.table)
-    else:
-        entry = TablePolicy(match="*") if args.quasi else guessed_entry(table, policy)
+    entry = entry_for(policy, args.table) if policy.tables else recorded_entry(args.table, table)
+    guessed = not (entry or args.quasi)
+    entry = guessed_entry(table, policy) if guessed else entry or TablePolicy(match="*")
     roles = {"quasi": _names(args.quasi, table), "sensitive": _names(args.sensitive, table)}
-    return with_roles(entry, roles, args.person)
+    return with_roles(entry, roles, args.person), guessed
 
 
 def _print_details(details: list[dict[str, Any]]) -> None:

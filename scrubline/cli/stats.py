@@ -130,12 +130,12 @@ def _query(args: argparse.Namespace) -> None:
 
 
 def _estimate(args: argparse.Namespace) -> None:
-    from scrubline.pipelines.table_input import entry_for, load_whole_table
+    from scrubline.pipelines.table_input import entry_for, load_whole_table, recorded_entry
     from scrubline.privacy.response import describe_responses
 
-    result = describe_responses(
-        load_whole_table(args.table), args.column, entry_for(options.policy_of(args), args.table)
-    )
+    policy, table = options.policy_of(args), load_whole_table(args.table)
+    recorded = None if policy.tables else recorded_entry(args.table, table)
+    result = describe_responses(table, args.column, recorded or entry_for(policy, args.table))
     if args.json:
         return options.print_json(result)
     if result["yes"]:

@@ -2,6 +2,7 @@
 
 import fsspec
 import pyarrow as pa
+from fsspec.implementations.local import LocalFileSystem
 
 from scrubline.errors import UsageError, Withheld
 from scrubline.formats.delimited import read_rows
@@ -9,6 +10,8 @@ from scrubline.formats.tables import load_table
 from scrubline.policy import Policy
 from scrubline.policy.paths import matches
 from scrubline.policy.tables import Column, TablePolicy
+from scrubline.provenance.output import MANIFEST, PROVENANCE, read_manifest
+from scrubline.storage import Store
 
 
 def load_whole_table(location: str) -> pa.Table:
@@ -36,6 +39,23 @@ def entry_for(policy: Policy, location: str | None) -> TablePolicy:
     return policy.tables[0]
 
 
+def recorded_entry(location: str, table: pa.Table) -> TablePolicy | None:
+    """For a table in an output: its entry as the manifest has it, which is without the policy's own values."""
+    root, inside, below = _files(location)[0].rpartition("/table/")
+    if not inside or Store(root).size(MANIFEST) is None:
+        return None
+    folder = below.split("/")[0]
+    for recorded in read_manifest(Store(root))["policy"]["tables"]:
+        kept = {name: column for name, column in recorded["columns"].items() if column["role"] != "drop"}
+        if recorded["name"] == folder or (not recorded["name"] and kept and kept.keys() <= set(table.column_names)):
+            for column in kept.values():
+                if column["distance"] == "ordered" and column["values"]:  # the order is private
+                    column["distance"], recorded["t"] = None, None
+                column.update(values=None, bounds=None, substitute=None)
+            return TablePolicy.model_validate(recorded | {"name": folder, "columns": kept})
+    return None
+
+
 def guessed_entry(table: pa.Table, policy: Policy) -> TablePolicy:
     from scrubline.keys import MIN_KEY_BYTES, Keys
     from scrubline.pipelines.table_roles import propose
@@ -60,6 +80,8 @@ def with_roles(entry: TablePolicy, roles: dict[str, list[str]], subject: str | N
 
 
 def read_hierarchy(policy: Policy, path: str, name: str) -> list[list[str]]:
+    if path not in policy.files:
+        raise UsageError(f"column `{name}` has a hierarchy, which an output does not keep; pass the run's --policy")
     try:
         return read_rows(policy.files[path])
     except Withheld as fault:
@@ -69,14 +91,14 @@ def read_hierarchy(policy: Policy, path: str, name: str) -> list[list[str]]:
 def _files(location: str) -> list[str]:
     filesystem, path = fsspec.core.url_to_fs(location)
     if filesystem.isdir(path):
-        if filesystem.isdir(f"{path}/__provenance") and filesystem.isdir(f"{path}/table"):
+        if filesystem.isdir(f"{path}/{PROVENANCE}") and filesystem.isdir(f"{path}/table"):
             path = f"{path}/table"
             if len(filesystem.ls(path)) > 1:
                 raise UsageError("that output holds several tables; name one of the folders under table/")
         below = {file: file[len(path) :].split("/") for file in filesystem.find(path)}
         found = [file for file, parts in below.items() if not any(part.startswith((".", "_")) for part in parts)]
     elif filesystem.exists(path):
-        return [location]
+        return [filesystem.unstrip_protocol(path) if isinstance(filesystem, LocalFileSystem) else location]
     else:
         found = [file for file in filesystem.glob(path) if filesystem.isfile(file)]
     if not found:

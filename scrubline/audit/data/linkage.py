@@ -112,13 +112,14 @@ def _likeliest(counts: sparse.csr_array) -> np.ndarray:
 def _details(
     table: pa.Table, rows: np.ndarray, found: np.ndarray, secrets: dict[str, np.ndarray], best: dict[str, np.ndarray]
 ) -> list[dict[str, Any]]:
-    values = {name: table[name].take(np.unique(codes, return_index=True)[1]) for name, codes in secrets.items()}
+    firsts = {name: np.unique(codes, return_index=True)[1] for name, codes in secrets.items()}
+    values = {name: table[name].take(at).cast(pa.string()).fill_null("").to_pylist() for name, at in firsts.items()}
     return [
         {
             "row": int(row) + 1,
             "matches": int(found[at]),
             "likeliest": {
-                name: {"value": str(values[name][int(guess[at, 0])].as_py() or ""), "share": float(guess[at, 1])}
+                name: {"value": values[name][int(guess[at, 0])], "share": float(guess[at, 1])}
                 for name, guess in best.items()
                 if found[at]
             },
@@ -139,11 +140,11 @@ def _outcome(columns: list[str], found: np.ndarray, certainty: dict[str, np.ndar
         "expected_reidentified": float((1 / found[found > 0]).sum()),
         "disclosed": disclosed,
     }
-    sampled = f" (a sample of its {available:,})" if available > len(found) else ""
+    sampled = f" (a sample of {available:,})" if available > len(found) else ""
     summary = [
-        f"Linkage on {', '.join(columns)}: of {len(found):,} people in the second table{sampled}, {matched:,} match "
-        f"someone here, and {singled_out:,} match exactly one person. If all who match are in this table, guessing "
-        f"would re-identify about {figures['expected_reidentified']:,.1f} of them."
+        f"The second table was linked on {', '.join(columns)}. Of its {len(found):,} people{sampled}, {matched:,} had a "
+        f"match here, and {singled_out:,} had exactly one. If all who match are in this table, guessing would "
+        f"re-identify about {figures['expected_reidentified']:,.1f} of them."
     ]
     warnings = [
         f"For {count:,} people of the second table, every match has the same `{name}`, which gives it away."

@@ -22,7 +22,7 @@ def anonymity(classes: Classes, entry: TablePolicy) -> Outcome:
     figures, who = classes.measure(), "people" if entry.subject else "rows"
     summary = [
         f"Its {figures['rows']:,} rows fall into {figures['classes']:,} classes that agree on "
-        f"{', '.join(entry.with_role('quasi'))}. Counted in {who}, the smallest has k = {figures['k']:,}."
+        f"{', '.join(entry.with_role('quasi'))}. Counted in {who}, the smallest has k={figures['k']:,}."
     ]
     sensitive = figures["sensitive"]
     warnings = [
@@ -32,7 +32,7 @@ def anonymity(classes: Classes, entry: TablePolicy) -> Outcome:
     ]
     if entry.has_target:
         figures["meets_target"] = not classes.failing().any()
-        target = ", ".join(f"{name} = {value}" for name in "klt" if (value := getattr(entry, name)) is not None)
+        target = ", ".join(f"{name}={value}" for name in "klt" if (value := getattr(entry, name)) is not None)
         (summary if figures["meets_target"] else warnings).append(
             f"The table {'meets' if figures['meets_target'] else 'misses'} the policy's target: {target}."
         )
