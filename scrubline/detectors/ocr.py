@@ -4,12 +4,14 @@ import numpy as np
 
 from scrubline.detectors.image.geometry import as_rgb, box_around
 from scrubline.detectors.image.recognition import Line, Word, read_line
+from scrubline.detectors.image.text_gate import is_graphic
 from scrubline.detectors.image.text_regions import find_regions
 from scrubline.findings import Box, Finding
 
 __all__ = ["DETECTOR", "Line", "Word", "find_text_boxes", "read_lines"]
 
 DETECTOR = "ocr@1"
+_PAGE_LINES = 8
 
 
 def find_text_boxes(pixels: np.ndarray) -> list[Box]:
@@ -30,7 +32,11 @@ def read_lines(pixels: np.ndarray, gate: bool = False) -> list[Line]:
     `gate` makes photos several times faster, and may miss faint small text in them.
     """
     pixels = as_rgb(pixels)
-    lines = [read_line(pixels, region) for region in find_regions(pixels, gate)]
+    regions = find_regions(pixels, gate)
+    is_scene = gate and len(regions) < _PAGE_LINES and not is_graphic(pixels)
+    if is_scene:  # a lone sign identifies nobody, unless it is one box of a form
+        regions = [region for region in regions if region.length >= 1.4 * region.height]
+    lines = [read_line(pixels, region, likely_upright=is_scene) for region in regions]
     return [line for row in rows_of(lines) for line in row]
 
 

@@ -13,6 +13,7 @@ from scrubline.formats.image.exif import kept_named_tags
 from scrubline.formats.image.frame import Frame
 
 _CELLS = 4  # along the shorter side of a blurred or mosaic box
+_LAB_SIGNS = np.array([0, 128, 128], np.uint8)  # a and b are signed bytes
 # Lower-case names of sidecar fields that lead to the original picture.
 _LEADS_TO_ORIGINAL = re.compile(r"(.*_)?(url|uri|link|md5|sha1|sha256|sha512|[padw]?hash)|uid")
 
@@ -20,7 +21,12 @@ _LEADS_TO_ORIGINAL = re.compile(r"(.*_)?(url|uri|link|md5|sha1|sha256|sha512|[pa
 def cover(frame: Frame, boxes: Iterable[Box], style: str) -> None:
     for box in boxes:
         colours = frame.colours(box)
-        frame.paint(box, _black(frame, colours) if style == "solid" else _coarse(colours, smooth=style == "blur"))
+        if style == "solid":
+            frame.paint(box, _black(frame, colours))
+        elif frame.mode == "LAB":
+            frame.paint(box, _coarse(colours ^ _LAB_SIGNS, smooth=style == "blur") ^ _LAB_SIGNS)
+        else:
+            frame.paint(box, _coarse(colours, smooth=style == "blur"))
 
 
 def clear_hidden_pixels(frame: Frame) -> None:

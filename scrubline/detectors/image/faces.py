@@ -15,9 +15,7 @@ DETECTOR = "face@1"
 _PADDING = 0.15  # on each side
 _TILE, _OVERLAP = 1024, 96  # a face that is larger than the overlap is whole at the next scale down
 _CERTAIN = 0.85
-_TINY = 12  # pixels: enlarging such a face shows no more of it
-_LOOK, _LOOK_FACE = 128, 64  # the side of a closer look, and of the face in it
-_LARGE_FACE_SCORE = 0.5
+_TINY = 14  # pixels: enlarging such a face shows no more of it
 
 
 class _Pass(NamedTuple):
@@ -37,8 +35,10 @@ def find_faces(pixels: np.ndarray, model: FaceModel, thorough: bool, min_score: 
     for angle in dict.fromkeys(one.angle for one in passes):
         rows = np.concatenate([rows for rows, one in zip(proposals, passes, strict=True) if one.angle == angle])
         for face in _distinct(rows, overlap=0.3):
-            score = _settled_score(pixels, model, face, angle)
-            if score >= (_threshold(pixels.shape, face, angle, thorough) if min_score is None else min_score):
+            threshold = _threshold(pixels.shape, face, angle, thorough) if min_score is None else min_score
+            is_settled = face[4] >= min(_CERTAIN, 2 * threshold) or _sides(face) < _TINY
+            score = face[4] if is_settled else (face[4] + _closer_look(pixels, model, face, angle)) / 2
+            if score >= threshold:
                 faces.append(np.array([[*_extent(face, rows), score]]))
     for face in _distinct(accepted := np.concatenate(faces), overlap=0.4):
         corners = _extent(face, accepted).reshape(2, 2)
@@ -90,31 +90,32 @@ def _turned(pixels: np.ndarray, angle: int) -> tuple[np.ndarray, np.ndarray]:
     return turned, cv2.invertAffineTransform(turn)
 
 
-def _settled_score(pixels: np.ndarray, model: FaceModel, face: np.ndarray, angle: int) -> float:
+def _closer_look(pixels: np.ndarray, model: FaceModel, face: np.ndarray, angle: int) -> float:
     """A real face is still one when it is centred, resized and mirrored. Fur, food and foliage seldom are."""
-    if face[4] >= _CERTAIN or _sides(face) < _TINY:
-        return float(face[4])
-    centre, scale = (face[:2] + face[2:4]) / 2, _LOOK_FACE / max(face[2:4] - face[:2])
-    around = box_around(centre[None], pixels.shape, 0.75 * _LOOK / scale)
+    side = 128 if _sides(face) > 32 else 96  # of the view, which the face half fills
+    centre, scale = (face[:2] + face[2:4]) / 2, side / 2 / max(face[2:4] - face[:2])
+    around = box_around(centre[None], pixels.shape, 0.75 * side / scale)
     if not around.w or not around.h:
         return 0.0
     shrink = min(scale, 1.0)
     centre = (centre - around[:2]) * shrink
     turn = cv2.getRotationMatrix2D(centre.tolist(), angle, scale / shrink)
-    turn[:, 2] += _LOOK / 2 - centre
-    rows = model(cv2.warpAffine(resized(crop(pixels, around), shrink), turn, (_LOOK, _LOOK))[:, ::-1], 0.05)
-    centred = np.abs((rows[:, :2] + rows[:, 2:4] - _LOOK) / 2).max(axis=1) < 0.35 * _LOOK_FACE
-    same = centred & (np.abs(_sides(rows) / _LOOK_FACE - 1) < 0.5)
-    return float(face[4] + rows[same, 4].max(initial=0)) / 2
+    turn[:, 2] += side / 2 - centre
+    rows = model(cv2.warpAffine(resized(crop(pixels, around), shrink), turn, (side, side))[:, ::-1], 0.05)
+    centred = np.abs((rows[:, :2] + rows[:, 2:4] - side) / 2).max(axis=1) < 0.18 * side
+    same = centred & (np.abs(_sides(rows) / (side / 2) - 1) < 0.5)
+    return float(rows[same, 4].max(initial=0))
 
 
 def _threshold(shape: tuple[int, ...], face: np.ndarray, angle: int, thorough: bool) -> float:
     """A large face scores well, and a large mistake ruins the picture, so the threshold rises with the size."""
     if _sides(face) < _TINY:
         return 0.7 if angle else 0.45
-    lowest = 0.5 if angle % 90 else 0.3 if angle else 0.2 if thorough else 0.25
-    share = _sides(face) / math.sqrt(shape[0] * shape[1])
-    return float(np.interp(share, (0.15, 0.45), (lowest, _LARGE_FACE_SCORE + 0.1 * bool(angle))))
+    if angle:  # each angle is one more chance of a mistake
+        small, large = (0.6, 0.75) if angle % 90 else (0.3, 0.6)
+    else:
+        small, large = 0.22 if thorough else 0.28 if _sides(face) >= 30 else 0.33, 0.48
+    return float(np.interp(_sides(face) / math.sqrt(shape[0] * shape[1]), (0.15, 0.45), (small, large)))
 
 
 def _distinct(rows: np.ndarray, overlap: float) -> np.ndarray:

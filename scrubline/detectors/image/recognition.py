@@ -58,14 +58,15 @@ class _Reading(NamedTuple):
         return self.score - sum(right - left for left, right in self.unread)
 
 
-def read_line(pixels: np.ndarray, region: Region) -> Line:
+def read_line(pixels: np.ndarray, region: Region, likely_upright: bool) -> Line:
     strip = _straightened(pixels, region.corners)
     ways = [(strip, region.corners), (strip[::-1, ::-1], np.roll(region.corners, 2, axis=0))]
     upside_down = _chance_upside_down(strip)
     if upside_down > 0.9:
         ways.reverse()
     reading = _read(*ways[0])
-    if upside_down > 0.2 and reading.quality < 0.95:
+    is_level = abs(region.corners[1, 0] - region.corners[0, 0]) > 0.7 * region.length
+    if reading.quality < 0.95 and (upside_down > (0.7 if likely_upright else 0.05) or not is_level):
         reading = max(reading, _read(*ways[1]), key=lambda one: one.quality)
     box = box_around(region.corners, pixels.shape)
     unread = [box if span == (0, 1) else _part_box(reading.corners, *span, pixels.shape) for span in reading.unread]
@@ -103,7 +104,7 @@ def _read(strip: np.ndarray, corners: np.ndarray) -> _Reading:
 
 
 def _words(reading: _Reading, shape: tuple[int, ...]) -> list[Word]:
-    """A word reaches almost to the middle of its neighbours' nearest letters: a letter's place is only roughly known."""
+    """A word reaches over half-way to its neighbours' nearest letters, as a letter's place is only roughly known."""
     spans = [match.span() for match in _WORD.finditer(reading.text)]
     places, words = reading.places, []
     for i, (start, end) in enumerate(spans):

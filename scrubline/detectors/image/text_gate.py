@@ -7,7 +7,7 @@ from scrubline.detectors.image.geometry import box_around, grown, union
 from scrubline.findings import Box
 
 GATE_SCALE = 0.5
-_FAINT = 0.05  # a probability in the coarse map that is worth a closer look
+_FAINT = 0.1  # a probability in the coarse map that is worth a closer look
 _STROKE_CONTRAST = 70
 _STROKE_DENSITY = 55  # of 255, above that of the rows nearby
 _BLOCK = 32  # the model's input is a whole number of these
@@ -27,10 +27,16 @@ def windows_with_text(pixels: np.ndarray, coarse: np.ndarray, known: list[np.nda
     windows = []
     for outline in cv2.findContours(hints, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         hint = box_around(outline[:, 0] / GATE_SCALE, pixels.shape, margin=1)
-        if max(hint.w, hint.h) >= 8:
+        if _could_be_line(outline):
             down = 8 + min(hint.w, hint.h) * 0.7
             windows.append(grown(hint, pixels.shape, down + 12, down))
     return [_in_whole_blocks(window, pixels.shape) for window in _joined(windows)]
+
+
+def _could_be_line(outline: np.ndarray) -> bool:
+    """Round spots are eyes, bolts and buttons."""
+    short, long = sorted(side + 1 for side in cv2.minAreaRect(outline)[1])
+    return long >= max(6, 1.6 * short) or long >= 24
 
 
 def _strokes(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -27,6 +27,10 @@ class Region(NamedTuple):
     def height(self) -> float:
         return float(np.linalg.norm(self.corners[3] - self.corners[0]))
 
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.corners[1] - self.corners[0]))
+
 
 def find_regions(pixels: np.ndarray, gate: bool) -> list[Region]:
     """In RGB pixels. With `gate`, a photo gets a coarse look, and a fine one only where that suggests text."""

@@ -1,5 +1,6 @@
 """Colour at more than 8 bits a channel, which Pillow would round down."""
 
+import cv2
 import numpy as np
 
 from scrubline.errors import Withheld
@@ -8,8 +9,6 @@ from scrubline.formats.image.picture import DAMAGED
 
 def decode_deep(data: bytes) -> np.ndarray:
     """Grey, RGB or RGBA, from a PNG or one page of a TIFF."""
-    import cv2
-
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
         raise Withheld(DAMAGED)

@@ -20,6 +20,7 @@ class Frame:
     palette: np.ndarray | None = None  # RGBA
     orientation: int = 1
     milliseconds: float = 0
+    white_is_zero: bool = False
     covered: bool = False
     cleared: bool = False
 

@@ -9,7 +9,8 @@ from PIL.TiffImagePlugin import ICCPROFILE
 from scrubline.formats.image.frame import Frame
 from scrubline.formats.image.picture import Picture, saved
 from scrubline.formats.image.png import appearance_chunks, write_png
-from scrubline.formats.image.tiff import deep_page, write_tiff
+from scrubline.formats.image.tiff import deep_page
+from scrubline.formats.image.tiff_pages import write_tiff
 
 CONVERTED = "HEIC was written as PNG, JPEG or TIFF"
 _SRGB_PRIMARIES, _SRGB_TRANSFERS = (1, 2), (1, 2, 6, 13)  # ITU-T H.273, where 2 is unspecified

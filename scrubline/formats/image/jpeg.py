@@ -43,7 +43,7 @@ class Jpeg(Picture):
         """With the same quantisation and sampling, blocks that were not covered come back almost as they were."""
         source = self.open(self.stripped)
         assert isinstance(source, JpegImagePlugin.JpegImageFile)
-        tables = [source.quantization[table] for *_, table in source.layer]
+        tables = [source.quantization.get(table, [1] * 64) for *_, table in source.layer]  # lossless JPEG has none
         count = len({table for *_, table in source.layer})
         while len(tables) > count and tables[-1] == tables[-2]:
             tables.pop()
