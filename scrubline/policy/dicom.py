@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import field_validator
 
@@ -17,7 +17,8 @@ class Replace(Section):
     """The value that the attribute gets."""
 
 
-TagAction = Literal["keep", "clean", "pseudonym", "dummy", "empty", "remove"] | Replace
+_Named = Literal["keep", "clean", "pseudonym", "dummy", "empty", "remove"]
+TagAction = _Named | Replace
 
 
 def parse_tag(name: str) -> tuple[str, int]:
@@ -76,6 +77,8 @@ def _check_override(name: str, action: Any) -> None:
     from pydicom import config, datadict, valuerep
 
     creator, tag = parse_tag(name)
+    if isinstance(action, str) and action not in get_args(_Named):
+        raise ValueError(f"the action for {name} must be {', '.join(get_args(_Named))} or {{replace: VALUE}}")
     if tag >> 16 in (0x0000, 0x0002, 0x7FE0) or tag in (0x00080005, 0x00080016):
         raise ValueError(f"{name} says how the file is encoded, and cannot be overridden")
     if creator or not datadict.dictionary_has_tag(tag):

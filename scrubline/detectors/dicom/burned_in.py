@@ -1,12 +1,12 @@
 """Text that is burned into pixels."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from scrubline.detectors import ocr
-from scrubline.detectors.dicom.display import Display, windows
+from scrubline.detectors.dicom.display import Display, narrower_windows
 from scrubline.detectors.dicom.identity import KnownValues
 from scrubline.detectors.dicom.labels import BURNED_IN, before_measurement, label_of_line
 from scrubline.detectors.dicom.strokes import Strokes, find_strokes
@@ -57,22 +57,37 @@ class BurnedInFinder:
         if not self.has_read:
             self._masked, self._read_strokes = np.zeros((2, *shown.shape[:2]), bool)
         part, strokes = shown[band.y : band.y + band.h], strokes.within(band)
-        for window in windows(part):
-            picture = self._display.picture(part, window)
-            for label, score, box in self._lines(picture, strokes._replace(y=strokes.y - band.y), shown.shape):
-                x, y, w, h = box = _grown(box._replace(y=box.y + band.y), shown.shape)
-                if not self._masked[y : y + h, x : x + w].all():
-                    self._masked[y : y + h, x : x + w] = True
-                    self._findings.append(Finding(label, score=score, detector=DETECTOR, box=box))
         self._read_strokes[strokes.y, strokes.x] = True
-
-    def _lines(self, picture: np.ndarray, strokes: Strokes, shape: tuple[int, ...]) -> Iterator[tuple[str, float, Box]]:
-        for line in ocr.read_lines(picture) if picture.min() < picture.max() else ():
-            if _CALIPERS.fullmatch(line.text):
-                continue
+        strokes = strokes._replace(y=strokes.y - band.y)
+        lines = self._lines(part, None)
+        unexplained = strokes.outside([line.box for line in lines]).in_words()
+        for window in narrower_windows(part, unexplained.y, unexplained.x):
+            lines += [line for line in self._lines(part, window) if not _read_already(line, lines)]
+        for line in lines:
             label = label_of_line(line.text, line.score, self._known) or (BURNED_IN if line.unread else None)
-            if label and _is_writing(line, strokes, shape):
-                yield label, line.score, _less_measurement(line, self._known)
+            if label and _is_writing(line, strokes, shown.shape):
+                box = _less_measurement(line, self._known)
+                self._mask(label, line.score, _grown(box._replace(y=box.y + band.y), shown.shape))
+
+    def _lines(self, shown: np.ndarray, window: tuple[float, float] | None) -> list[ocr.Line]:
+        picture = self._display.picture(shown, window)
+        lines = ocr.read_lines(picture) if picture.min() < picture.max() else []
+        return [line for line in lines if not _CALIPERS.fullmatch(line.text)]
+
+    def _mask(self, label: str, score: float, box: Box) -> None:
+        region = self._masked[box.y : box.y + box.h, box.x : box.x + box.w]
+        if not region.all():
+            region[...] = True
+            self._findings.append(Finding(label, score=score, detector=DETECTOR, box=box))
+
+
+def _read_already(line: ocr.Line, earlier: list[ocr.Line]) -> bool:
+    """A narrow window thickens letters, so that a label which was read well before may now be misread."""
+    x, y, w, h = line.box
+    return any(
+        other.score >= max(line.score, _LEGIBLE_SCORE) and np.allclose(other.box, (x, y, w, h), atol=min(w, h) / 2)
+        for other in earlier
+    )
 
 
 def _is_writing(line: ocr.Line, strokes: Strokes, shape: tuple[int, ...]) -> bool:

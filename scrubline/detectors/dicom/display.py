@@ -37,17 +37,17 @@ class Display:
         return int(np.nanmax(frame) if self._layout.photometric == "MONOCHROME1" else np.nanmin(frame))
 
 
-def windows(shown: np.ndarray) -> list[tuple[float, float] | None]:
-    """The whole range and, where a few extreme values flatten the rest, the range of the rest."""
-    if shown.dtype.itemsize == 1:
-        return [None]
-    sample = np.nan_to_num(shown[::4, ::4].astype(np.float32))
-    inner = sample[(sample > sample.min()) & (sample < sample.max())]
-    if not inner.size:
-        return [None]
-    low, high = np.percentile(inner, (0.5, 99.5))
-    flattened = 0 < high - low < (float(np.nanmax(shown)) - float(np.nanmin(shown))) / 3
-    return [None, (float(low), float(high))] if flattened else [None]
+def narrower_windows(shown: np.ndarray, y: np.ndarray, x: np.ndarray) -> list[tuple[float, float]]:
+    """Where the whole range would flatten them: a window on all but the extreme values, and one on the given edges."""
+    samples = []
+    if shown.dtype.itemsize > 1:
+        sample = shown[::4, ::4]
+        samples.append(sample[(sample > np.nanmin(sample)) & (sample < np.nanmax(sample))])
+    beyond = (np.minimum(y + 1, shown.shape[0] - 1), np.minimum(x + 1, shown.shape[1] - 1))
+    samples.append(np.concatenate([shown[y, x], shown[beyond]]))
+    whole = float(np.nanmax(shown)) - float(np.nanmin(shown))
+    ranges = [np.nanpercentile(sample.astype(np.float32), (0.5, 99.5)) for sample in samples if sample.size]
+    return [(float(low), float(high)) for low, high in ranges if 0 < high - low < whole / 3]
 
 
 def palette_of(file: DicomFile, layout: Layout) -> np.ndarray | None:

@@ -11,6 +11,7 @@ import numpy as np
 from scrubline.findings import Box
 
 _STEP_SHARE = 12  # a sharp edge climbs this part of the frame's range in one pixel
+_FAINT_STEP_SHARE = 64  # or this part, between ink and ground that are both flat
 _DRIFT_SHARE = 8  # an even edge changes by less than this part of its height from one pixel to the next
 _CELL = 8
 _WORD_CELLS = (8, 3)  # the area in which edges are counted
@@ -28,7 +29,13 @@ class Strokes(NamedTuple):
         return type(self)(self.y[chosen], self.x[chosen], self.upright[chosen])
 
     def within(self, box: Box) -> Self:
-        return self.where((self.y >= box.y) & (self.y < box.y + box.h) & (self.x >= box.x) & (self.x < box.x + box.w))
+        return self.where(self._in(box))
+
+    def outside(self, boxes: list[Box]) -> Self:
+        return self.where(~np.any([np.zeros(len(self.y), bool), *map(self._in, boxes)], axis=0))
+
+    def _in(self, box: Box) -> np.ndarray:
+        return (self.y >= box.y) & (self.y < box.y + box.h) & (self.x >= box.x) & (self.x < box.x + box.w)
 
     def in_words(self) -> Self:
         """Those that crowd together, running both ways, as in a word that lies across or up the frame."""
@@ -49,12 +56,13 @@ def find_strokes(frame: np.ndarray) -> Strokes:
     """The frame is grey, of any depth, or RGB."""
     plane = _plane(frame)
     low, high, _, _ = cv2.minMaxLoc(plane)
-    step = plane.dtype.type(max((high - low) / _STEP_SHARE, 2 if plane.dtype.kind != "f" else 0))
+    least = 0 if plane.dtype.kind == "f" else 3
+    steps = [plane.dtype.type(max((high - low) / share, least)) for share in (_STEP_SHARE, _FAINT_STEP_SHARE)]
     widest = max(12, max(plane.shape) // 64)
     flat, width = plane.ravel(), plane.shape[1]
-    upright = _edges(flat, 1, width, step)
+    upright = _edges(flat, 1, width, *steps)
     upright = upright[_paired(upright, flat[upright + 1] > flat[upright], widest)]
-    level = _edges(flat, width, 1, step) if len(upright) >= _MIN_EDGES_EACH_WAY else upright[:0]
+    level = _edges(flat, width, 1, *steps) if len(upright) >= _MIN_EDGES_EACH_WAY else upright[:0]
     down_columns = level % width * (plane.shape[0] + widest) + level // width
     order = np.argsort(down_columns)
     level = level[order]
@@ -63,10 +71,12 @@ def find_strokes(frame: np.ndarray) -> Strokes:
     return Strokes(y, x, np.arange(len(y)) < len(upright))
 
 
-def _edges(flat: np.ndarray, across: int, along: int, step: np.generic) -> np.ndarray:
+def _edges(flat: np.ndarray, across: int, along: int, step: np.generic, faint_step: np.generic) -> np.ndarray:
     """The places in the flattened frame where a sharp, even edge lies between this pixel and the one `across`."""
-    sharp = cv2.absdiff(flat[None, across:], flat[None, :-across]).ravel() > step
-    places = np.flatnonzero(sharp[along:] & sharp[:-along])
+    height = cv2.absdiff(flat[None, across:], flat[None, :-across]).ravel()
+    sharp, same = height > step, flat[along:] == flat[:-along]
+    faint = same[across:] & same[:-across] & (height[:-along] > faint_step)
+    places = np.flatnonzero((sharp[along:] & sharp[:-along]) | faint)
     near, far, next_near, next_far = (flat[places + to].astype(np.float32) for to in (0, across, along, across + along))
     near_drift, far_drift = abs(near - next_near), abs(far - next_far)
     even = (np.minimum(near_drift, far_drift) == 0) | (

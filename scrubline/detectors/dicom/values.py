@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from scrubline.detectors.dicom.identity import KnownValues
-from scrubline.detectors.dicom.vocabulary import WORD, is_known
+from scrubline.detectors.dicom.vocabulary import VENDORS, WORD, is_known
 from scrubline.findings import Finding
 from scrubline.formats.dicom.elements import keyword_of
 
@@ -27,11 +27,19 @@ _TITLE = r"(?<![^\W_])(?:(?i:dr|doctor|prof|mrs|miss|nurse)|Mr|Ms)(?:\.[ _]?|[ _
 _TITLED = re.compile(rf"{_TITLE}(?:[A-Z]\.? ?){{0,3}}?({_NAME})(?:[ _^]({_NAME}))?")
 _CUE = r"(?<![^\W_])(?i:with|by|for|per|to|from|pt|patient|name|attn|called|cc)[:. _]+"
 _CUED = re.compile(rf"{_CUE}(?=({_NAME})(?: ({_NAME}))?(?!\w))")
+_INITIAL = re.compile(r"[A-Z]\. ")
 _CARET_NAME = re.compile(rf"(?<![^\W_])({_NAME})\^({_NAME})(?![^\W_])")
 _UID = re.compile(r"(?<![\d.])[012](?:\.\d+){2,}")
 _MIN_UID_LENGTH = 20
 _COMPACT_DATE = re.compile(r"(?<![\d.])(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?=(?:\d{4}|\d{6})?(?!\d))")
 _OLD_AGE = re.compile(r"(?<![\d.])(?:0?9\d|1[01]\d)(?=[ -]?(?:y|yo|y/o|yrs?|years?)(?![^\W_]))", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"(?<![\d.])\d{7,}(?!\.?\d)")
+_INSTITUTION = re.compile(
+    r"(?:\b[A-Z][\w'.]{1,20} ){1,4}(?i:hospital|clinic|infirmary|medical cent(?:er|re)|klinikum)\b"
+)
+_PROSE_PATTERNS = (("DATE", _COMPACT_DATE), ("AGE", _OLD_AGE), ("ID", _LONG_NUMBER), ("ORG", _INSTITUTION))
+_NON_LATIN_PAIR = re.compile(r"\b(?=([\u0370-\u058f]{3,}) ([\u0370-\u058f]{3,}))")
+_MIN_LONE_SCORE = 0.45  # for one word among a few, which gives a tagger nothing to go by
 _VERSION = re.compile(r"[\w.+-]*\d\.\d[\w.+-]*")
 _BY_WORDS = frozenset({"PERSON", "ORG", "LOCATION", "NATIONALITY", "USERNAME"})
 
@@ -62,8 +70,9 @@ class ValueFinder:
     def find(self, text: str, tag: int, vr: str, prose: bool) -> list[Finding]:
         findings = self.find_own(text, vr, prose)
         findings += [finding for finding in self._every.find(text) if _stands(finding, text, vr, prose)]
-        findings += _by_shape(text, prose)
+        findings += _people_by_context(text, prose)
         coded = vr == "CS" or bool(_CODED_KEYWORD.search(keyword_of(tag)))
+        findings += _by_pattern(text, prose, coded)
         for spelling in dict.fromkeys((text, re.sub(r"[_^]", " ", text))):
             for finding in self._find_in_text(spelling):
                 findings += _weighed(finding, text, prose, coded)
@@ -85,22 +94,27 @@ def _stands(finding: Finding, text: str, vr: str, prose: bool) -> bool:
     return prose or finding.label != "DEVICE_ID" or sum(map(str.isdigit, value)) >= 5
 
 
-def _by_shape(text: str, prose: bool) -> Iterator[Finding]:
-    for found in _UID.finditer(text):
-        if len(found[0]) >= _MIN_UID_LENGTH and not found[0].startswith("1.2.840.10008."):
-            yield Finding("UID", *found.span(), detector=DETECTOR)
+def _people_by_context(text: str, prose: bool) -> Iterator[Finding]:
     for found in _TITLED.finditer(text):
         if not is_known(found[1]) or (prose and found[1].istitle() and found[0][:2] != "DR"):
             yield _person(found, last=2 if found[2] and _looks_like_name(found[2]) else 1)
     for found in _CARET_NAME.finditer(text):
         if all(len(word) > 2 and _looks_like_name(word) for word in found.groups()):
             yield _person(found, last=2)
-    if prose:
-        for found in _CUED.finditer(text):
-            if _looks_like_name(found[1]) and (len(found[1]) > 4 or found[1].istitle()):
-                yield _person(found, last=2 if found[2] and _looks_like_name(found[2]) else 1)
-        yield from (Finding("DATE", *found.span(), detector=DETECTOR) for found in _COMPACT_DATE.finditer(text))
-        yield from (Finding("AGE", *found.span(), detector=DETECTOR) for found in _OLD_AGE.finditer(text))
+    for found in _CUED.finditer(text):
+        if _looks_like_name(found[1]) and (len(found[1]) > 4 or found[1].istitle()):
+            yield _person(found, last=2 if found[2] and _looks_like_name(found[2]) else 1)
+    for found in _NON_LATIN_PAIR.finditer(text):  # the name models read Latin letters
+        if found[1].istitle() and found[2].istitle():
+            yield _person(found, last=2)
+
+
+def _by_pattern(text: str, prose: bool, coded: bool) -> Iterator[Finding]:
+    for found in _UID.finditer(text):
+        if len(found[0]) >= _MIN_UID_LENGTH and not found[0].startswith("1.2.840.10008."):
+            yield Finding("UID", *found.span(), detector=DETECTOR)
+    for label, pattern in _PROSE_PATTERNS if prose else () if coded else _PROSE_PATTERNS[:1]:
+        yield from (Finding(label, *found.span(), detector=DETECTOR) for found in pattern.finditer(text))
 
 
 def _looks_like_name(word: str) -> bool:
@@ -115,11 +129,19 @@ def _weighed(finding: Finding, text: str, prose: bool, coded: bool) -> Iterator[
     """What is left of a general detector's finding."""
     if finding.label in _BY_WORDS:
         words = [word for word in WORD.finditer(text, finding.start, finding.end) if _may_be_name(word, text)]
-        if len(words) >= (1 if prose else 2) and (prose or finding.label == "PERSON"):
-            whole = finding.label != "PERSON"
-            yield finding if whole else replace(finding, start=words[0].start(), end=words[-1].end())
+        if not words or VENDORS.intersection(text[finding.start : finding.end].lower().split()):
+            return
+        if finding.label != "PERSON":
+            if prose:
+                yield finding
+        elif len(words) > 1 or _INITIAL.match(text, finding.start) or (prose and _may_stand_alone(finding, text)):
+            yield replace(finding, start=words[0].start(), end=words[-1].end())
     elif prose or finding.label in ("EMAIL", UNREAD) or not _is_technical(finding, text, coded):
         yield finding
+
+
+def _may_stand_alone(finding: Finding, text: str) -> bool:
+    return finding.score >= _MIN_LONE_SCORE or len(text) > 64
 
 
 def _is_technical(finding: Finding, text: str, coded: bool) -> bool:

@@ -27,7 +27,8 @@ _PRODUCTS = _words(
 )
 _AGENTS = _words(
     """omniscan omnipaque visipaque isovue ultravist optiray iomeron xenetix niopam gastrografin magnevist gadovist
-    gadavist dotarem prohance multihance primovist eovist clariscan sonovue lumason definity optison lasix buscopan"""
+    gadavist dotarem prohance multihance primovist eovist clariscan sonovue lumason definity optison lasix buscopan
+    regadenoson lexiscan"""
 )
 # Defined terms of coded attributes. Some are also surnames.
 _DEFINED_TERMS = _words(
@@ -56,7 +57,13 @@ _IMAGING = _words(
     pediatric general gtv ctv ptv itv oar imrt vmat sbrt couch cord iso boost arc plan bolus harmonic harmonics off on
     auto avg max color colour doppler power mode filter scale speed sweep smooth edge gray grey lossy compression
     jpeg
-    asc desc diam echo adv vent atr fetal fet plac cerv cx umb hum fem fib rad uln peds sm prt"""
+    asc desc diam echo adv vent atr fetal fet plac cerv cx umb hum fem fib rad uln peds sm prt mammo tomo
+    tomosynthesis caipi grappa glnd submand musc bronch"""
+)
+_OTHER_LANGUAGES = _words(
+    """nativ seitlich schaedel schädel wirbelsaeule wirbelsäule becken knie schulter huefte hüfte fuss lunge leber mit
+    ohne genou epaule épaule hanche bassin rachis poignet cheville droit droite gauche avec sans rodilla hombro cadera
+    columna torax tórax craneo cráneo tobillo izquierda derecha contraste ginocchio spalla torace addome ritmo"""
 )
 _FUNCTION_WORDS = _words(
     """a an the and or of for with without by to from in on at as is are was were be been not no per via vs than then
@@ -71,7 +78,9 @@ IDENTIFYING_WORDS = _words(
     apr may jun jul aug sep sept oct nov dec january february march april june july august september october november
     december"""
 )
-_OWN = VENDORS | _PRODUCTS | _AGENTS | _DEFINED_TERMS | LATERALITY | UNITS | _IMAGING | _FUNCTION_WORDS
+_OWN = (
+    VENDORS | _PRODUCTS | _AGENTS | _OTHER_LANGUAGES | _DEFINED_TERMS | LATERALITY | UNITS | _IMAGING | _FUNCTION_WORDS
+)
 
 
 @cache

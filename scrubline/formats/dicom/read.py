@@ -100,8 +100,11 @@ def _read(file: DicomFile, limits: Limits, private_vr: PrivateVr | None) -> None
     if not file.syntax:
         explicit = uid.ExplicitVRBigEndian if first[0] < first[1] else uid.ExplicitVRLittleEndian
         file.syntax = uid.ImplicitVRLittleEndian if implicit else explicit
+    known_syntax = uid.UID_dictionary.get(file.syntax, ("", ""))[1] == "Transfer Syntax"
     file.little_endian = file.syntax != uid.ExplicitVRBigEndian
     _Parser(file, limits, private_vr).fill(file.dataset, source, implicit, file.little_endian, depth=0)
+    if not known_syntax:  # only now, so that the header can say which series loses the file
+        raise Withheld("the transfer syntax is not understood")
 
 
 def _read_meta(source: BinaryIO, meta: Item) -> None:
@@ -154,7 +157,7 @@ class _Parser:
             stream.seek(end)
             if stopped_at is None:
                 rest = stream.read(8)
-                if len(rest) < 8 and (any(rest) or depth and rest):
+                if 0 < len(rest) < 8 and (any(rest) or depth or not little):
                     raise Withheld(CUT_OFF)
                 if len(rest) == 8 and not depth:
                     continue  # a stray delimiter

@@ -9,7 +9,7 @@ from scrubline.detectors.dicom.identity import Hint, KnownValues, folded
 from scrubline.detectors.dicom.values import DETECTOR, UNREAD, ValueFinder, is_prose
 from scrubline.errors import Withheld
 from scrubline.findings import Finding
-from scrubline.formats.dicom.elements import BULK_VRS, MAX_LENGTH, SINGLE_VALUE_VRS, Item, keyword_of
+from scrubline.formats.dicom.elements import MAX_LENGTH, SINGLE_VALUE_VRS, Item, keyword_of
 from scrubline.pipelines.text import TextPipeline
 from scrubline.policy import Policy
 from scrubline.policy.actions import action_for
@@ -95,6 +95,7 @@ class Patient:
                 for finding in findings
             ]
             new = _spliced(value, findings, replacements).strip(" ")
+            new = new if vr in SINGLE_VALUE_VRS else " ".join(new.split())
             if 0 < len(new.encode()) <= MAX_LENGTH.get(vr, 2**31):
                 return new
         return re.sub(" {2,}", " ", _spliced(value, findings, [""] * len(findings))).strip() or DUMMY_TEXT
@@ -115,7 +116,7 @@ class Patient:
         """For values that are not text: numbers that spell an ID or a date, and binary data with one inside."""
         if vr in ("DS", "IS"):
             return raw.decode().strip() in self.known.tokens and len(raw.strip()) >= 7
-        if vr not in BULK_VRS or len(raw) > _MAX_SEARCHED_BYTES:
+        if not 4 < len(raw) <= _MAX_SEARCHED_BYTES:
             return False
         lower = raw.lower()
         return any(token.encode(codec) in lower for token in self.known.tokens for codec in ("utf-8", "utf-16-le"))

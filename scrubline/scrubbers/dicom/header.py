@@ -29,7 +29,6 @@ from scrubline.scrubbers.dicom.profile import Do, Profile, Rule, creator_tag, na
 
 DETECTOR = f"ps3.15@{tables.EDITION}"
 _CODE_MEANING, _CONTENT_SEQUENCE = tag_of("CodeMeaning"), tag_of("ContentSequence")
-_CODING_SCHEME = tag_of("CodingSchemeDesignator")
 _NUMBERS = re.compile(r"[-+\d.,:\\ \0]*(?:[eE][-+\d.,\\ \0]+)*", re.ASCII)
 _LABELS = {"PN": "PERSON", "DA": "DATE", "DT": "DATE", "TM": "TIME", "UI": "UID", "AS": "AGE"}
 _MAX_REMEMBERED, _MAX_REMEMBERED_BYTES = 4096, 1024
@@ -115,7 +114,7 @@ class HeaderScrubber:
             return by_concept
         rule = self._profile.rule(self._sop_class, place.parent, tag, vr)
         if rule is Do.INSPECT and place.inherited is not Do.INSPECT:
-            structural = vr in ("CS", "UI", "IS", "US", "UL", "AT") or tag == _CODING_SCHEME
+            structural = vr in ("CS", "UI", "IS", "US", "UL", "AT")
             return rule if structural and place.inherited is Do.DUMMY else place.inherited
         return rule
 

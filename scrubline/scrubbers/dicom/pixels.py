@@ -14,15 +14,12 @@ from scrubline.formats.dicom.frames import LOSSY_SYNTAXES, CompressedFrames, Fra
 from scrubline.formats.dicom.write import Streamed
 
 _MAX_VALUE_BYTES = 2**32 - 2
-_OFFSET_TABLES = (0x7FE00001, 0x7FE00002, 0x7FE00003)
 _ALWAYS_LOSSY = {uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit}
 
 
 def store_pixels(dataset: Item, tag: int, frames: Frames, syntax: str, boxes: Sequence[Box], fill: int) -> str:
     """Set the dataset's pixel data, with `boxes` filled on every frame. Return the transfer syntax."""
     vr, extent = dataset[tag]
-    for table in _OFFSET_TABLES:
-        dataset.pop(table, None)
     layout = frames.layout
     if isinstance(frames, NativeFrames):
         if not boxes and not _hides_in_high_bits(frames):

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from scrubline.formats.dicom.elements import (
     BULK_VRS,
-    PIXEL_TAGS,
     TEXT_VRS,
     Item,
     decode,
@@ -73,6 +72,7 @@ _ROWS = (
     | _rows("D", "BreedRegistrationNumber HL7InstanceIdentifier LocalNamespaceEntityID UniversalEntityID")
     | _rows("X", "DeviceID GridID", "retain_device_identity")
     | tables.ATTRIBUTES
+    | {tag_of("UnformattedTextValue"): ("D", {"clean_descriptors": "C", "clean_graphics": "C"})}
 )
 # The same row for an attribute of the same kind.
 _ROWS_BY_VR: dict[str, tables.Row] = {
@@ -122,7 +122,7 @@ class Profile:
         if group >> 8 == 0x60:
             return "clean_graphics" not in self.options or bool(parent)
         binary_in_disguise = vr in BULK_VRS and not any(name in BULK_VRS for name in expected.split())
-        return group >> 8 == 0x50 or (tag in PIXEL_TAGS and bool(parent)) or binary_in_disguise
+        return group >> 8 in (0x50, 0x7F) or binary_in_disguise  # curves, and pixels other than the image's own
 
     @staticmethod
     def _row_by_vr(tag: int, vr: str) -> tables.Row | None:
