@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -104,14 +105,19 @@ class TextDetector:
 
     def _match(self, scanner: Scanner, view: View, text: str, comments: Spans | None) -> list[Finding]:
         matched = scanner.scan(view)
-        if len(text) != len(view.text) and "://" in text and "%" in text:
-            # Decoded, the escapes in a URL's password would look like the end of it.
-            for finding in self._url_credentials.scan(View(text, decode=False)):
-                finding.start, finding.end = view.from_original(finding.start), view.from_original(finding.end)
-                matched.append(finding)
+        if len(text) != len(view.text):
+            matched += self._escaped_secrets(view, text, matched)
         if comments is None:
             return matched
         return [f for f in matched if f.label in _SOUGHT_IN_CODE or comments.contain(f.start, f.end)]
+
+    def _escaped_secrets(self, view: View, text: str, matched: list[Finding]) -> list[Finding]:
+        """Once decoded, an escape inside a secret can look like the end of it, so these are read as written."""
+        found = self._url_credentials.scan(View(text, decode=False)) if "://" in text and "%" in text else []
+        for secret in (finding for finding in matched if finding.label in ("PASSWORD", "SECRET")):
+            start, end = view.to_original(secret.start), view.to_original(secret.end)
+            found.append(replace(secret, start=start, end=credentials.through_escapes(text, start, end)))
+        return [replace(f, start=view.from_original(f.start), end=view.from_original(f.end)) for f in found]
 
     def _sure(self, findings: list[Finding]) -> list[Finding]:
         lowest = self._policy.min_score

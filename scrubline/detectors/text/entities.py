@@ -21,6 +21,7 @@ _SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDI
 _NOT_PRIVATE = frozenset({"PERSON", "ORG", "LOCATION", "DATE", "DURATION", "URL", "MONEY", "IMAGE_DATA", "CASE_NUMBER"})
 _TIE = 200  # characters between a name and the private data that it is tied to
 _PUBLIC_FIGURE_TIE = 30
+_LONGEST_NAME = 60
 _NAME_WORD = re.compile(r"[^ \0]{3,}")
 _SENTENCE_START = re.compile(rb"(?:^|[.!?:\n\0])[\s\"'(*>-]*$")
 
@@ -45,6 +46,10 @@ class EntityFinder:
         asked = frozenset(theirs for theirs, ours in _MODEL_LABELS.items() if ours in wanted)
         if not asked:
             return [], 0.0
+        private = Spans((f.start, f.end) for f in matched if f.label in wanted and f.label not in _NOT_PRIVATE)
+        only_tied = self._policy.names == "near_private_data"
+        if only_tied and not private:
+            asked -= {"PERSON"}
         guessed, uncovered = self._models.find(_blanked(view.text, scope), language, asked)
         if not guessed and not matched:
             return [], uncovered
@@ -52,8 +57,8 @@ class EntityFinder:
         if scope is not None and found:
             found = list(_not_identifiers(view, found, scope))
         found += (f for f in matched if f.label == "PERSON" and (f.score > names.DOUBTFUL or self._is_name(view, f)))
-        if self._policy.names == "near_private_data":
-            found = self._tied(view, found, [f for f in matched if f.label in wanted and f.label not in _NOT_PRIVATE])
+        if only_tied:
+            found = [finding for finding in found if finding.label != "PERSON" or self._is_tied(view, finding, private)]
         hosts = Spans(_host(view, f) for f in matched if f.label == "URL")
         found += (f for f in self._repeats(view, found) if not hosts.overlap(f.start, f.end))
         return found, uncovered
@@ -61,7 +66,8 @@ class EntityFinder:
     def _plausible(self, view: View, guessed: list[Finding], matched: list[Finding]) -> Iterator[Finding]:
         shields = Spans(_shield(view, finding) for finding in matched if finding.label in _SHIELDS)
         for finding in guessed:
-            finding.label = _MODEL_LABELS[finding.label]
+            if finding.label == "NORP":  # also a religion or a party, which the word lists tell apart
+                finding.label, finding.score = "ETHNICITY", min(finding.score, 0.6)
             if eponyms.is_eponym(view, finding) or (finding.label == "PERSON" and names.names_a_thing(view, finding)):
                 continue
             value = view.text[finding.start : finding.end]
@@ -81,16 +87,9 @@ class EntityFinder:
         """A doubtful cue, such as "Name:", counts if no word after it is an ordinary one."""
         return not any(map(self._models.is_common_word, view.text[finding.start : finding.end].lower().split()))
 
-    def _tied(self, view: View, found: list[Finding], private: list[Finding]) -> list[Finding]:
-        near = Spans((finding.start, finding.end) for finding in private)
-
-        def is_tied(name: Finding) -> bool:
-            if name.detector == fields.DETECTOR:
-                return True
-            reach = _PUBLIC_FIGURE_TIE if self._models.is_public_figure(view.text[name.start : name.end]) else _TIE
-            return near.overlap(name.start - reach, name.end + reach)
-
-        return [finding for finding in found if finding.label != "PERSON" or is_tied(finding)]
+    def _is_tied(self, view: View, name: Finding, private: Spans) -> bool:
+        reach = _PUBLIC_FIGURE_TIE if self._models.is_public_figure(view.text[name.start : name.end]) else _TIE
+        return name.detector == fields.DETECTOR or private.overlap(name.start - reach, name.end + reach)
 
     def _repeats(self, view: View, found: list[Finding]) -> Iterator[Finding]:
         """Each word of a name wherever else it stands; an ordinary word only with a capital, inside a sentence."""
@@ -103,7 +102,7 @@ class EntityFinder:
             for word in _NAME_WORD.findall(name):
                 if word not in names.NOT_NAMES and f" {word} " not in automaton:
                     automaton.add_word(f" {word} ", (len(word), self._models.is_common_word(word), person))
-            if " " in name.strip():
+            if " " in name.strip() and len(name) <= _LONGEST_NAME:
                 automaton.add_word(f" {name} ", (len(name), False, person))
         if not automaton:
             return

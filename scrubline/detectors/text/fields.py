@@ -50,13 +50,20 @@ _LABELS = re.compile("|".join(f"(?P<{label}>{names})" for label, names in _NAMES
 _NOT_THE_VALUE = frozenset(
     "is has use show hide require reset verify server host bind listen remote memory base web url contract wallet".split()
 )
-_FEWEST_DIGITS = {
-    "PHONE": 5, "SSN": 4, "AADHAAR": 4, "PASSPORT": 4, "BIRTH_DATE": 2, "POSTCODE": 2, "MEDICAL_RECORD": 1, "CARD": 4,
-    "CVV": 3, "BANK_ACCOUNT": 4, "PIN": 4, "INCOME": 1, "COORDINATES": 4,
-}  # fmt: skip
+# What a value must look like, for the names that can also mean something else.
+_SHAPES = {
+    "PHONE": r"[^a-z\d]*+(?:\d[^a-z\d]*+){5}.*",
+    "POSTCODE": r"(?=.*\d)[a-z\d -]{3,10}",
+    "COORDINATES": r"[-+]?\d{1,3}[.,°]\d.*",
+    "PIN": r"[\d ]{4,8}",
+    "CVV": r"\d{3,4}",
+    "EMAIL": r"[^@ ]+@[^ ]+",
+    "ADDRESS": r"(?!0x|[\da-f.:]++$|[^\s.]++\.\S++$|[^@]*+@|\w++://).*",
+} | dict.fromkeys(
+    ("SSN", "AADHAAR", "PASSPORT", "BIRTH_DATE", "MEDICAL_RECORD", "CARD", "BANK_ACCOUNT", "INCOME"), r"\D*+\d.*"
+)
 _EMPTY = frozenset({"", "n a", "na", "nan", "nil", "none", "null", "unknown", "true", "false", "redacted", "not given"})
 _LONGEST = {"ADDRESS": 300, "SECRET": 10_000, "PASSWORD": 300, "PERSON": 100}
-_NOT_POSTAL = re.compile(r"@|://|^(?:0x[0-9a-f]+|[0-9a-f.:]+|\S+\.\S+)$", re.IGNORECASE)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\d+")
 
 
@@ -80,8 +87,4 @@ def is_bare_value(label: str, value: str) -> bool:
     """Whether a field of that label holds one such value, and not a blank or a story."""
     if len(value) > _LONGEST.get(label, 64) or fold(value) in _EMPTY or label in ("IP", "MAC"):
         return False  # network addresses are judged by their own rules, which leave the private ones
-    if label == "EMAIL":
-        return "@" in value and " " not in value
-    if label == "ADDRESS":
-        return not _NOT_POSTAL.search(value)
-    return sum(map(str.isdigit, value)) >= _FEWEST_DIGITS.get(label, 0)
+    return label not in _SHAPES or re.fullmatch(_SHAPES[label], value.strip(), re.IGNORECASE | re.DOTALL) is not None

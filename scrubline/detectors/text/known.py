@@ -34,18 +34,19 @@ def find_known(view: View, subject: Subject) -> Iterator[Finding]:
 
 def _name(view: View, words: str, name: str) -> Iterator[tuple[int, int]]:
     """Word by word, in any case; and run together, as in a file name."""
-    pieces = [word for word in fold(name).split() if word not in _TITLES]
-    joined = ["".join(pieces), "".join(pieces[::-1])] if len(pieces) > 1 else []
-    for word in dict.fromkeys(pieces + joined):
-        at = words.find(word) if len(word) > 1 else -1
+    pieces = [word for word in fold(name).split() if len(word) > 1 and word not in _TITLES]
+    orders = [pieces, pieces[::-1]] if len(pieces) > 1 else []  # DICOM and forms put the family name first
+    for word in dict.fromkeys([*pieces, *map("".join, orders)]):
+        at = words.find(word)
         while at >= 0:
             end = at + len(word)
             is_small = word in _SMALL_WORDS and view.text[at:end].islower()
             if _is_edge(view, words, at) and _is_edge(view, words, end) and not is_small:
                 yield at, end
             at = words.find(word, end)
-    if len(pieces) > 1 and pieces[0] in words:
-        yield from (match.span() for match in re.finditer(rf"\b{' {1,3}'.join(pieces)}\b", words))
+    for order in orders:
+        if order[0] in words and not _SMALL_WORDS.isdisjoint(order):
+            yield from (match.span() for match in re.finditer(rf"\b{' {1,3}'.join(order)}\b", words))
 
 
 def _is_edge(view: View, words: str, at: int) -> bool:

@@ -102,10 +102,7 @@ class Rule:
     reach: int = 0
     check: Check | None = None
     score: float = 0.8
-
-
-def has_digits(count: int) -> Check:
-    return lambda candidate: len(candidate.digits) >= count and candidate.is_whole()
+    overlaps: bool = False  # look again inside a match that was refused; only for patterns of bounded length
 
 
 def labelled(label: str, cues: str, digits: int = 4) -> Rule:

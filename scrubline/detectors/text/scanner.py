@@ -82,9 +82,8 @@ class Scanner:
         found: list[Finding] = []
         for patterns, rules in self._sets:
             if matching := patterns.Match(view.data):
-                for rule in (rules[index] for index in sorted(matching)):
-                    for match in _compiled(rule.pattern).finditer(view.data):
-                        _keep(found, rule, Candidate(view, *_value_span(match), rule.score))
+                for index in sorted(matching):
+                    _scan_everywhere(rules[index], view, found)
         if self._cues:
             self._scan_cues(view, found)
         return found
@@ -101,6 +100,17 @@ class Scanner:
                         _keep(found, rule, Candidate(view, *span, rule.score, end - length, end))
                         if span[1] - end > _LONGEST_VALUE:
                             read_until[rule] = span[1]
+
+
+def _scan_everywhere(rule: Rule, view: View, found: list[Finding]) -> None:
+    pattern, at = _compiled(rule.pattern), 0
+    while at < len(view.data) and (match := pattern.search(view.data, at)):
+        start, end = _value_span(match)
+        candidate = Candidate(view, start, end, rule.score)
+        if _keep(found, rule, candidate):
+            at = max(candidate.end, start + 1)
+        else:
+            at = start + 1 if rule.overlaps else max(end, start + 1)
 
 
 def _after(rule: Rule, data: bytes, at: int) -> Iterator[tuple[int, int]]:
@@ -125,7 +135,8 @@ def _value_span(match: Any) -> tuple[int, int]:
     return match.span()
 
 
-def _keep(found: list[Finding], rule: Rule, candidate: Candidate) -> None:
-    if (rule.check is None or rule.check(candidate)) and candidate.start < candidate.end:
-        detector = f"{rule.label.lower()}@{VERSION}"
-        found.append(Finding(rule.label, candidate.start, candidate.end, candidate.score, detector))
+def _keep(found: list[Finding], rule: Rule, candidate: Candidate) -> bool:
+    if (rule.check and not rule.check(candidate)) or candidate.start >= candidate.end:
+        return False
+    found.append(Finding(rule.label, candidate.start, candidate.end, candidate.score, f"{rule.label.lower()}@{VERSION}"))
+    return True

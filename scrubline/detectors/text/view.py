@@ -69,6 +69,8 @@ def _byte(char: str) -> str:
 
 
 def _word_character(char: str) -> str:
+    if "\u0958" <= char <= "\u095f":  # Devanagari letters with a dot, which many writers leave out
+        return unicodedata.normalize("NFD", char)[0]
     return _base_letter(char).lower()[0] if unicodedata.category(char)[0] in "LMN" and char != "º" else " "
 
 

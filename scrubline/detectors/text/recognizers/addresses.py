@@ -45,7 +45,9 @@ _NOT_A_TOWN = re.compile(
     rb"(?:The|This|That|It|We|He|She|They|You|Please|If|In|On|And|But|For|Call|Tel|Phone|Mobile|Fax|Email|E-mail|Open|Thanks"
     rb"|Regards|Mr|Mrs|Ms|Dr|My|Our|His|Her|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|DOB|SSN|MRN)\b"
 )
-_LEAD = re.compile(rf"(?:\b{_UNIT},? (?:{_TOWN}, ){{0,2}}|(?<![\w.,$/:-])(?:No\.? ?|#)?{_NUMBER},? )$".encode())
+_LEAD = re.compile(
+    rf"(?:\b{_UNIT},? (?:{_TOWN}, ){{0,2}}|(?<![\w.,$/:-]){_NUMBER},? |\b(?:[HD]\. ?)?No\.? ?|\b(?:Unit|Flat) )$".encode()
+)
 _INTRODUCED = re.compile(rb"(?i)\b(?:at|to|on|address|from|of|is|in)\W{1,3}$")
 _HOW_MANY = re.compile(r"\b(?:The|A|An|To|Of|For|And|In|On|Best|Ways|Hard|Wall|Wheel|Test|Google|Flash|USB|SSD|GB|TB|Supreme|High)\b(?! St)")
 
@@ -133,6 +135,7 @@ RULES = [
          check=_is_street),
     Rule("ADDRESS", rf"\b{_NUMBER},? (?:{_WORD} ){{1,3}}(?:{_DOUBTFUL_TYPES}|{_DOUBTFUL_TYPES.upper()})\b{_DIRECTION}|\b\d+ Broadway\b",
          check=_is_introduced_street, score=0.7),
+    Rule("ADDRESS", rf"\b{_NUMBER}(?: {_WORD}){{2,5}}(?: \d{{1,4}})?,\s+(?:{_WORD},? ){{1,3}}(?:{US_STATES}) \d{{5}}(?:-\d{{4}})?\b"),
     Rule("ADDRESS", rf"\b{_NUMBER},? (?:{_WORD},? ){{1,5}}(?:{_INDIAN_TYPES})\b", check=_is_introduced_street),
     Rule("ADDRESS", rf"\b{_NUMBER} (?:[a-z]+ |\d+(?:st|nd|rd|th) ){{1,3}}(?:{_STREET_TYPES.lower()}|close|court)\b", check=_is_lower_case_street),
     Rule("ADDRESS", rf"\b(?:{_TYPE_FIRST}) {_NAMED}(?:, ?)?(?i:n[\xb0o.]+ ?)?\d{{1,4}}[A-Za-z]?(?:/\d+)?\b",
@@ -144,7 +147,7 @@ RULES = [
     Rule("ADDRESS", r"(?i)\b(?:(?:psc|unit|cmr) \d+,? box \d+|us(?:s|ns|nv|cgc) \w+)[,\s>]+[adf]po,? a[aep] \d{5}\b"),
     Rule("ADDRESS", rf"\b{_FOREIGN_STREET}(?: {_NUMBER})?\.?,?\s[\s>?]*(?:Apt|Suite|Apartment)\.? \d+\b",
          check=lambda candidate: len(re.findall(r"\d+", candidate.value)) > 1 and _always(candidate)),
-    Rule("ADDRESS", rf"\b(?i:(?:flat|plot|apt\.?|apartment) #?|(?:flat|plot|house|h|door|d)\.? ?no\.?:? ?)[A-Z]?{_NUMBER},? (?:{_WORD}|{_UNIT})",
+    Rule("ADDRESS", rf"\b(?i:(?:flat|plot|apt\.?|apartment) #?|(?:flat|plot|house|h|door|d)\.? ?no\.?:? ?)[A-Z]?{_NUMBER},? (?:{_UNIT}|{_WORD})",
          check=lambda candidate: _grow_right(candidate) or "," in candidate.value),
     Rule("ADDRESS", rf"(?i: is| was| to| with)?\s?:?\s+((?:{_UNIT},? )?(?:{_NUMBER},? ){{0,2}}{_TOWN}"
          rf"(?:(?: [a-z]{{1,12}}\.?)?,? {_NUMBER}\b)?)", _CUES,

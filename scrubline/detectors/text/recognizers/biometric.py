@@ -4,7 +4,7 @@ import re
 
 from scrubline.detectors.text.rules import LINK, Candidate, Rule, labelled
 
-_TRAIT = "{finger print,thumb print,finger,palm print,palm,palm vein,iris,retina,retinal,face,facial,voice,voice print,biometric,gait,dna}"
+_TRAIT = "{finger print,thumb print,finger,palm print,palm,palm vein,iris,retina,retinal,face,face id,facial,voice,voice print,biometric,gait,dna}"
 _RECORD = "{template,hash,embedding,encoding,vector,descriptor,minutiae,code,id,identifier,scan,data,print,profile,signature,sample,record,ref}"
 _CUES = f"{_TRAIT} {_RECORD}|voiceprint|faceprint|minutiae|biometrics"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"

@@ -8,6 +8,7 @@ _DECIMAL = r"[-+]?\d{1,3}\.\d"
 _MINUTES = r"""(?: ?\d{1,2}(?:[.,]\d+)? ?['m]?(?: ?\d{1,2}(?:[.,]\d+)? ?(?:"|''|s)?)?)?"""
 _ANGLE = rf"\d{{1,3}}(?:[.,]\d+)?(?: ?(?:\xb0|d|deg|degrees){_MINUTES}|(?:[ :]\d\d?(?:\.\d+)?){{1,2}})?"
 _CUES = "gps|geo|coordinate{,s}|coords|location|located|position|lat {,l}{on,ng,ong}|latlng|ll|center|point|pin|maps"
+_LATITUDE = re.compile(rb"(?i)\blat")
 _IN_A_SERIES_BEFORE = re.compile(rb"\d\.\d+[, ]+$|[\d.$]$")
 _IN_A_SERIES_AFTER = re.compile(rb", ?-?\d+\.\d{3}| -?\d+\.\d|\.\d|[eE][-+]?\d|%")
 
@@ -33,7 +34,7 @@ RULES = [
     Rule("COORDINATES", rf"\b[NS] ?{_ANGLE}[,;/ ]+[EW] ?{_ANGLE}", check=_is_exact, score=0.9),
     Rule("COORDINATES", r"""\b\d{1,3} ?\xb0 ?\d\d?(?:\.\d+)?'(?: ?\d\d?(?:\.\d+)?(?:"|''))? ?[NSEW]\b""", score=0.9),
     Rule("COORDINATES", rf"{LINK}({_DECIMAL}{{2,}}(?:\xb0? ?[NSEW]\b)?)", "lat|lon|lng|*latitude|*longitude|mlat|mlon", score=0.9),
-    Rule("COORDINATES", rf"{LINK}({_DECIMAL}{{3,}}(?:\xb0? ?[EW]\b)?)", "long"),
+    Rule("COORDINATES", rf"{LINK}({_DECIMAL}{{2,}}(?:\xb0? ?[EW]\b)?)", "long", check=lambda candidate: candidate.follows(_LATITUDE, 48)),
     Rule("COORDINATES", r"\b[2-9CFGHJMPQRVWX]{4}(?:[2-9CFGHJMPQRVWX]{4})?\+[2-9CFGHJMPQRVWX]{2,3}\b",  # plus codes
          check=lambda candidate: not candidate.value.replace("+", "").isdigit()),
     Rule("COORDINATES", r"(?:^|[\s(])///([a-z]{3,}\.[a-z]{3,}\.[a-z]{3,})\b"),  # what3words

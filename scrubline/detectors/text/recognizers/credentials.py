@@ -2,27 +2,29 @@
 
 import re
 
+import re2
+
 from scrubline.detectors.text.rules import LINK, Candidate, Rule
 
-_ASSIGNMENT = r"""\d?["'\]*]{0,3}(?:[ \t]*: ?(?:str|string|String)\b)?[ \t]*(?::=|=>|={1,3}|:|>|,| -)\**[ \t]*"""
-_QUOTED = r"""[bru]?(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`)"""
+_ASSIGNMENT = r"""\d?["'\]*]{0,3}(?:[ \t]*: ?(?:str|string|String)\b)?[ \t]*(?::=|=>|={1,3}|:|>|,| -)\**[ \t]*(?:\r?\n[ \t]*)??"""
+_QUOTED = r"""[bru]?(?:"([^"\n]+(?:"\w[^"\n]*)*)"|'([^'\n]+)'|`([^`\n]+)`)"""
 _BARE = r"""([^\s"'`\0\x80]+)"""
 _VALUE = f"(?:{_QUOTED}|{_BARE})"
 _STATED = (
     r"(?i:(?: (?:for|to|on|of|at)(?: [\w.@'-]+){1,4}?)?"
-    r" (?:is now|is still|is|was|(?:has been |was |is )?(?:re)?(?:set|changed) to|to|will be|hai):?\s+|'s | )"
+    r" (?:(?:has been |was |is )?(?:re)?(?:set|changed) to|is now|is still|is|was|to|will be|hai):?\s+|'s | )"
 )
 
-_PLACEHOLDER = re.compile(
-    r"[<{\[].*[>}\]]|\$[{(].*|\$[A-Za-z_]+|%.*[%s]|\{\{.*|[\W_]+|(.)\1+|.*(?:\.\.\.|\*\*\*|xxxx).*|.*\{\w*\}.*"
+# These four read values of any length, so they are RE2's.
+_PLACEHOLDER = re2.compile(
+    r"(?i)[<{\[].*[>}\]]|\$[{(].*|\$[A-Za-z_]+|%.*[%s]|\{\{.*|[\W_]+|x+|.*(?:\.\.\.|\*\*\*|xxxx).*|.*\{\w*\}.*"
     r"|(?:your|enter|insert|replace|put|example|dummy|fake)[ _-].*|.*[_-]here|(?:my|the|new|old)?[ _-]?(?:pass(?:word|wd)?"
     r"|secret|token|(?:api|secret|access)?[ _-]?key)|none|null|nil|true|false|undefined|redacted|hidden|empty|str|string"
-    r"|text|int|bool|bytes|any|optional|required|yes|no|n/a|todo|tbd|bearer|basic|env",
-    re.IGNORECASE,
+    r"|text|int|bool|bytes|any|optional|required|yes|no|n/a|todo|tbd|bearer|basic|env"
 )
-_EXPRESSION = re.compile(r"[&*!(\[-]*[A-Za-z_$][\w$]*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*(?:[(\[].*|<.*>)|[(\[{].*|(?:[A-Za-z_$]+(?:\.|->|::))+[A-Za-z_]+\d?")  # fmt: skip
-_VARIABLE = re.compile(r"[A-Za-z_]*(?:_|[a-z][A-Z])[A-Za-z_]*\d?|(?i:[a-z_]*(?:pass(?:word|wd)?|pwd?|secret|token|key))")
-_LOCATOR = re.compile(r"\w+://|[~.]{0,2}/[a-z]+[/.]|.*\.(?:txt|json|ya?ml|pem|key|html?|php|py|js|env|com|org)$")
+_EXPRESSION = re2.compile(r"[&*!(\[-]*[A-Za-z_$][\w$]*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*(?:[(\[].*|<.*>)|[(\[{].*|(?:[A-Za-z_$]+(?:\.|->|::))+[A-Za-z_]+\d?")  # fmt: skip
+_VARIABLE = re2.compile(r"[A-Za-z_]*(?:_|[a-z][A-Z])[A-Za-z_]*\d?|(?i:[a-z_]*(?:pass(?:word|wd)?|pwd?|secret|token|key))")
+_LOCATOR = re2.compile(r"\w+://|[~.]{0,2}/[a-z]+[/.]|.*\.(?:txt|json|ya?ml|pem|key|html?|php|py|js|env|com|org)$")
 _NEXT_SETTING = re.compile(r"[&;,]\w[\w ]{0,20}=|</|<br|;$")
 _ENDS_CLAUSE = re.compile(rb"[.,;!]?[ \t]*(?:[\r\n\0#]|$)|[.,;] |[&;<]| \w+[:=]| (?:and|but|so|if|for) ")
 _ENDS_LINE = re.compile(rb"[ \t]*(?:[\r\n\0#]|$)|[&;]\w|\.(?:\s|$)| \w+=")
@@ -71,6 +73,9 @@ def _assigned_password(candidate: Candidate) -> bool:
         return False
     if _EXPRESSION.fullmatch(value) or _VARIABLE.fullmatch(value) and not _is_mixed(value) and b"=" in candidate.link:
         return False
+    if b"\n" in candidate.link:  # as likely the next statement or setting
+        candidate.score = 0.5
+        return _is_mixed(value) and candidate.precedes(_ENDS_LINE) and not re.search("[=:]", value)
     if _is_mixed(value) and not value.isidentifier():
         return True
     if b" =" in candidate.link or candidate.view.data[candidate.end : candidate.end + 1] in (b",", b")"):
@@ -89,7 +94,8 @@ def _stated_password(candidate: Candidate) -> bool:
     candidate.score = 0.5
     is_phrase = value.count("-") > 1 or bool(re.search("[a-z][A-Z]", value))
     ends = candidate.precedes(_ENDS_CLAUSE) and not _DESCRIBES.fullmatch(value.rstrip("!?"))
-    return is_stated and (_is_quoted(candidate) or is_phrase or ends)
+    is_quotation = _is_quoted(candidate) and candidate.link[:-1].endswith(b" ") and value == value.strip()
+    return is_quotation or (is_stated and (is_phrase or ends))
 
 
 def _named_secret(candidate: Candidate) -> bool:
@@ -100,14 +106,22 @@ def _named_secret(candidate: Candidate) -> bool:
         return False
     if _is_quoted(candidate) and b"," not in candidate.link and re.search(rb"[=:]", candidate.link):
         return not re.fullmatch(r"[A-Z_]+|[a-z_.]+_[a-z_]+|X(?:-[A-Za-z]+)+", value)  # the name of another setting
-    return looks_random(value) or (_is_mixed(value) and bool(re.search(rb"\w=|:|is", b"x" + candidate.link)))
+    is_setting = candidate.link.startswith((b"=", b":")) and len(value) >= 16 and value.isalpha() and value.islower()
+    return looks_random(value) or is_setting or (_is_mixed(value) and bool(re.search(rb"^=|:|is", candidate.link)))
 
 
 def _random_secret(candidate: Candidate) -> bool:
     """After a word, such as `key`, that as often names something harmless."""
     return _named_secret(candidate) and len(candidate.value) >= 16 and looks_random(candidate.value) and bool(
-        re.fullmatch(r"[\w+/=.~%:-]+", candidate.value)
+        re.fullmatch(r"[\w+/.~%:-]+=*", candidate.value)
     )
+
+
+def through_escapes(text: str, start: int, end: int) -> int:
+    """Where a secret really ends, when an escaped character in it looked like its end once decoded."""
+    in_string = text.endswith('"', 0, start) and not text.endswith('\\"', 0, start)
+    rest = (_REST_OF_STRING if in_string else _REST_OF_PARAMETER).match(text, end, end + 200)
+    return rest.end() if rest else end
 
 
 def _is_literal(candidate: Candidate) -> bool:
@@ -123,6 +137,8 @@ def _answers_security_question(candidate: Candidate) -> bool:
     return _is_literal(candidate)
 
 
+_REST_OF_STRING = re.compile(r'\\"(?:[^"\\\n]|\\.)*+(?=")')
+_REST_OF_PARAMETER = re.compile(r"%[0-9A-F]{2}[\w%.~+!*-]*+", re.IGNORECASE)
 _NOT_A_PIN = re.compile(rb"(?i)(?:gpio|\d-)[ _]?pin\W*$")
 _PASSWORD = "*password|*passwd|pass phrase|*passphrase|pass code|pwd|pw|pswd|passwort|kennwort|mot de passe|contraseña|senha|पासवर्ड|密码|비밀번호"  # fmt: skip
 _SECRET = (
@@ -133,7 +149,7 @@ _SECRET = (
 )
 _ANSWER = r"""([^\s"'`,.;:?\0][^\n"`,.;?\0]{0,60})"""
 _QUESTION = (
-    "{security,secret,challenge,recovery} question|mother{'s,s,} maiden name|first pet{,'s name}|name of {my,your} first pet"
+    "{security,secret,challenge,recovery} {question,q}|mother{'s,s,} maiden name|first pet{,'s name}|name of {my,your} first pet"
 )
 
 IN_URL = Rule("PASSWORD", r"""://[^\s/:"'<>]{0,64}:([^\s/"'<>]{1,200})@[\w\[$({]""", check=_is_literal, score=0.96)

@@ -2,7 +2,7 @@
 
 import re
 
-from scrubline.detectors.text.rules import LINK, Candidate, Rule
+from scrubline.detectors.text.rules import LINK, Candidate, Rule, token
 
 QUASI = 0.3  # below the usual threshold: `min_score` lets these count
 
@@ -14,6 +14,7 @@ _MONTH = (
 _DAY_NUMBER = r"(?:3[01]|[12]\d|0?[1-9])"
 _DAY = rf"{_DAY_NUMBER}(?i:st|nd|rd|th)?"
 _MONTH_NUMBER = r"(?:1[0-2]|0?[1-9])"
+_PADDED_DAY, _PADDED_MONTH = r"(?:3[01]|[12]\d|0[1-9])", r"(?:1[0-2]|0[1-9])"
 _YEAR = r"(?:1[89]|20)\d\d"
 _NUMERIC = "|".join(
     rf"{_DAY_NUMBER}{mark}{_DAY_NUMBER}{mark}{year}|{_YEAR}{mark}{_MONTH_NUMBER}{mark}{_DAY_NUMBER}"
@@ -71,13 +72,15 @@ RULES = [
     Rule("DATE", rf"\b(?:{_PARTIAL})\b", check=_is_partial_date, score=0.7),
     Rule("DATE", rf"(?:^|[^\w/])({_MONTH_NUMBER}/{_YEAR})\b", check=_is_date, score=0.5),
     Rule("DATE", rf"\b{_YEAR}\x80 ?\d\d?\x80 ?\d\d?\x80", score=0.7),
+    Rule("DATE", token(rf"(?:19|20)\d\d{_PADDED_MONTH}{_PADDED_DAY}|{_PADDED_DAY}(?:-{_PADDED_DAY}-|\.{_PADDED_MONTH}\.)\d\d"),
+         check=Candidate.is_personal, score=0.5),
     Rule("DATE", rf"\b\d\d? {_HINDI_MONTH},? {_YEAR}\b", score=0.5),
     Rule("DATE", rf"{LINK}(\d\d?[.-]\d\d?[.-]\d\d|{_YEAR}[01]\d[0-3]\d|{_MONTH_NUMBER}/{_DAY_NUMBER})\b",
          "date|dated|on|admitted|discharged|seen|dos|since|until", check=_is_date, score=0.5),
     Rule("DATE", rf"\b{_YEAR}(?:[/-](?:{_YEAR}|\d\d)|s)?\b", check=_is_date, score=QUASI),
     Rule("DATE", r"\b(?:[Ii]n|of|since|until|last|next|early|late) (January|February|March|April|May|June|July|August|September"
          r"|October|November|December)\b", score=QUASI),
-    Rule("BIRTH_DATE", rf"(?i:(?: (?:in|at|to)(?: [a-z'-]+,?){{1,4}}?) on| on| the| am| falls on)?(?i: the)?{LINK}(?:[A-Z][a-z]+day,? )?"
+    Rule("BIRTH_DATE", rf"(?i:(?: (?:in|at|to)(?: [a-z'-]+,?){{1,4}}?) on| on| in| the| am| falls on)?(?i: the)?{LINK}(?:[A-Z][a-z]+day,? )?"
          rf"({_FULL}|{_SPELT_OUT}|{_IN_OTHER_WORDS}|{_LOOSE}|{_PARTIAL})(?:\b|T\d)", _BIRTH, score=0.92),
     Rule("BIRTH_DATE", rf"\b({_FULL})\b", "dob|date of birth|birth date", reach=30,
          check=lambda candidate: not re.search(rb"\d", candidate.link), score=0.92),

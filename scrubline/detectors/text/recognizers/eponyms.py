@@ -14,12 +14,12 @@ _EPONYMS = frozenset(
     jones kaposi karnofsky kawasaki kegel kernig klinefelter korsakoff kussmaul lachman langerhans lewy lou lyme mallampati
     mallory mantoux marfan marie mcburney meckel meniere mohs montreal morse morton murphy nissen osgood paget pap
     papanicolaou parkinson penrose pratt raynaud reye richter rinne romberg roux sachs schlatter sjogren snellen stevens
-    stokes swan tay tinel tooth tourette trendelenburg turner valsalva von weber wegener weiss wells wernicke whipple white
+    stokes swan tanner tay tinel tooth tourette trendelenburg turner valsalva von weber wegener weiss wells wernicke whipple white
     willebrand willis wilms wilson wolff""".split()
 )
 _NAMED_THING = re.compile(
     rb"(?i)(?:[ -][A-Z][a-z]+){0,2}?(?:'s?)? (?:disease|syndrome|palsy|lymphoma|sarcoma|tumou?r|catheter|cath|monitor|sign"
-    rb"|reflex|scores?|scale|criteria|test|smear|stain|procedure|surgery|man(?:eu|oeu)v(?:er|re)|position|fracture|cyst"
+    rb"|reflex|stage|scores?|scale|criteria|test|smear|stain|procedure|surgery|man(?:eu|oeu)v(?:er|re)|position|fracture|cyst"
     rb"|tendon|o?esophagus|thyroiditis|phenomenon|chorea|contracture|ultrasound|drain|line|virus|bod(?:y|ies)|dementia"
     rb"|encephalopathy|aphasia|muscular|nodes?|tear|diverticulum|fundoplication|respirations?|malformation|chart|an(?:a)?emia)\b"
 )

@@ -1,7 +1,7 @@
 """India's identity numbers and vehicle plates."""
 
 from scrubline.detectors.text.recognizers.national import anywhere, near
-from scrubline.detectors.text.rules import Rule, labelled, token
+from scrubline.detectors.text.rules import LINK, Rule, labelled, token
 
 _AADHAAR = "aadhaar|aadhar|adhaar|adhar|uidai|आधार"
 _ABHA = "abha|health id|ayushman bharat|आभा"
@@ -13,6 +13,8 @@ RULES = [
     anywhere("AADHAAR", r"[2-9]\d{3}(?: \d{4} |-\d{4}-|\d{4})\d{4}", "in_aadhaar"),
     near("AADHAAR", _AADHAAR, r"(?:\d{4}|[Xx]{4})[ .-]?(?:\d{4}|[Xx]{4})[ .-]?\d{4}(?:[ -]?\d{4})?"),
     labelled("AADHAAR", "aadhaar|aadhar|adhaar|aadhaar {vid,ending,ending in}|virtual id"),
+    near("AADHAAR", "uid", r"[2-9]\d{3}(?:[ -]?\d{4}){2}", "in_aadhaar"),
+    Rule("AADHAAR", LINK + r"(\d{4}(?:[ -]?\d{4}){3})\b", "vid"),
     anywhere("PAN", r"[A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z]"),
     near("PAN", "pan|permanent account number|पैन", r"[A-Za-z]{5} ?\d{4} ?[A-Za-z]"),
     anywhere("GSTIN", r"[0-3]\d[A-Z]{5}\d{4}[A-Z][1-9A-Z]Z[0-9A-Z]", "in_gstin"),

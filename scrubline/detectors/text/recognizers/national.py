@@ -5,28 +5,29 @@ A plainer shape counts near a cue. Any code at all counts directly after a cue, 
 """
 
 import re
+from functools import partial
 
 from scrubline.detectors.text.presidio import verdict
-from scrubline.detectors.text.rules import Candidate, Check, Rule, token
+from scrubline.detectors.text.rules import Candidate, Rule, token
+
+_GROUP_BEFORE, _GROUP_AFTER = re.compile(rb"(?:\b\d{4} |\+)$"), re.compile(rb" \d{4}\b")
 
 
-def _passes(candidate: Candidate, validator: str, *, proven: bool) -> bool:
-    if not candidate.is_personal():
+def _is_in_longer_number(candidate: Candidate) -> bool:
+    is_grouped = re.fullmatch(r"\d{12}|\d{4} [\d ]+", candidate.value)
+    return bool(is_grouped) and (candidate.follows(_GROUP_BEFORE) or candidate.precedes(_GROUP_AFTER))
+
+
+def _passes(validator: str, candidate: Candidate) -> bool:
+    if not candidate.is_personal() or (candidate.cue_end < 0 and _is_in_longer_number(candidate)):
         return False
-    if not validator:
-        return True
-    outcome = verdict(validator, re.sub(r"(?<=[\dA-Z])[ .:-](?=\d)", "", candidate.value.upper()))
-    return outcome is True or (outcome is None and not proven)
+    return not validator or verdict(validator, re.sub(r"[ .-]", "", candidate.value.upper())) is not False
 
 
-def _check(validator: str, *, proven: bool = False) -> Check:
-    return lambda candidate: _passes(candidate, validator, proven=proven)
-
-
-def anywhere(label: str, pattern: str, validator: str = "", *, proven: bool = False) -> Rule:
-    """`validator` names one of Presidio's, which must not rule the value out or, if `proven`, must confirm it."""
-    return Rule(label, token(pattern), check=_check(validator, proven=proven), score=0.84 if validator else 0.75)
+def anywhere(label: str, pattern: str, validator: str = "") -> Rule:
+    """`validator` names one of Presidio's, which must not rule the value out."""
+    return Rule(label, token(pattern), check=partial(_passes, validator), score=0.84 if validator else 0.75)
 
 
 def near(label: str, cues: str, pattern: str, validator: str = "") -> Rule:
-    return Rule(label, token(pattern), cues, reach=60, check=_check(validator), score=0.87)
+    return Rule(label, token(pattern), cues, reach=60, check=partial(_passes, validator), score=0.87)

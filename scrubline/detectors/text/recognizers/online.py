@@ -13,7 +13,7 @@ _PROVIDER = r"(?:gmail|googlemail|yahoo|hotmail|outlook|protonmail|icloud|aol|gm
 
 _FILE_TYPES = frozenset("png jpg jpeg gif svg webp avif ico js mjs ts css json html txt pdf service tar gz zip".split())
 _RUNS_ON = re.compile(r"(\.(?:com|org|net|edu|gov))\.[A-Z][a-z]+$")
-_IN_URL_AUTHORITY = re.compile(rb"://[^\s/]*$")
+_IN_URL_PASSWORD = re.compile(rb"://[^\s/:]*+:[^\s/,;\"]*+$")
 _BEFORE_A_SITE = frozenset(
     "us me it is are was look available online out more here found website site visit them you shop now up or and "
     "work works working hosted live located account page blog".split()
@@ -25,7 +25,7 @@ def _is_mailbox(candidate: Candidate) -> bool:
     if runs_on := _RUNS_ON.search(candidate.value):
         candidate.end = candidate.start + runs_on.end(1)
     local, domain = candidate.value.rsplit("@", 1)
-    is_remote = local == "git" or (candidate.follows(_IN_URL_AUTHORITY, 200) and candidate.follows(_AFTER_COLON, 1))
+    is_remote = local == "git" or candidate.follows(_IN_URL_PASSWORD, 200)
     return not is_remote and domain.rsplit(".", 1)[1].lower() not in _FILE_TYPES
 
 
@@ -41,7 +41,6 @@ def _is_disguised_mailbox(candidate: Candidate) -> bool:
     return bool(is_spelt_out or (candidate.follows(_INVITES_MAIL) and re.search(r"[._\d]", local)))
 
 
-_AFTER_COLON = re.compile(rb":$")
 # Decorators, documentation tags, style rules and group mentions.
 _NOT_HANDLES = frozenset(
     """param params return returns throws throw exception see since author version deprecated override overload property
@@ -51,6 +50,7 @@ _NOT_HANDLES = frozenset(
     end echo everyone here channel all mention mentions username user handle name gmail yahoo hotmail home work latest
     next private public protected license copyright package var api final nullable input output""".split()
 )
+_CREDITS = re.compile(rb"(?i)\b(?:by|thanks|thanks to|cc|ask|author|contact):? \(?$")
 _CODE_FOLLOWS = re.compile(rb"[(/@=]|\s*\n\s*(?:def|class|async|public|private|fun|@\w+)\b")
 _PROFILE = (
     r"(?:linkedin\.com/(?:in|pub)/|(?:facebook|fb)\.com/(?:profile\.php\?id=|people/)?|reddit\.com/u(?:ser)?/"
@@ -70,7 +70,7 @@ _REPOSITORY_FOLLOWS = re.compile(rb"/[\w.]")
 
 def _is_handle(candidate: Candidate) -> bool:
     name = candidate.value.lstrip("@")
-    if re.search(r"[\d_]", name.strip("_")) and not name.startswith("_"):
+    if re.search(r"\d", name) or candidate.follows(_CREDITS):
         candidate.score = 0.8
     is_amount = re.fullmatch(r"[\d.]+[a-zA-Z]{0,3}", name)
     is_domain = re.search(r"\.(?:com|org|net|edu|setter|getter|fixture)$", name) and "@" not in name
@@ -99,7 +99,7 @@ def _is_profile(candidate: Candidate) -> bool:
     return not is_repository and value.rsplit("/", 1)[1] not in _SITE_PAGES
 
 
-_ACCOUNT = r"(@?[A-Za-z0-9_][\w.-]{1,38}\w(?:#\d{4})?)"
+_ACCOUNT = r"((?:@|live:)?[A-Za-z0-9_][\w.-]{1,38}\w(?:#\d{4})?)"
 RULES = [
     Rule("EMAIL", f"{_LOCAL}@{_DOMAIN}", check=_is_mailbox, score=0.95),
     Rule("EMAIL", rf"(?i)\b[a-z0-9][\w.+-]*(?:{_DOT}[\w+-]+)*{_AT}[a-z0-9-]+(?:(?:{_DOT}|\.)[a-z0-9-]+)*?"
@@ -109,6 +109,7 @@ RULES = [
     Rule("HANDLE", r"""(?:^|[\s(\[,:;"'>*\x7f])\.?(@\w(?:[\w.-]{0,30}\w)(?:@[a-z0-9.-]+\.[a-z]{2,})?)""",
          check=_is_handle, score=0.7),
     Rule("HANDLE", r"(?:^|[\s(])/?u/([\w-]{3,20})\b"),
+    Rule("HANDLE", r"\(([a-z][\w.-]{2,30})\):", "todo|fixme"),
     Rule("HANDLE", r"\b[A-Za-z][\w.]{2,30}#\d{4}\b", "discord", reach=40),
     Rule("HANDLE", r"""["']?(?i: id| handle| name| tag)?(?:[ \t]*[:=][ \t]*| is )["']?""" + _ACCOUNT,
          "user name|screen name|login{, id, name}|user id|gamer tag|my {handle,insta,instagram,twitter,snap,telegram}"

@@ -73,7 +73,7 @@ def _is_payment_address(candidate: Candidate) -> bool:
 
 
 RULES = [
-    Rule("CARD", token(_CARD), check=_is_card, score=0.9),
+    Rule("CARD", token(_CARD), check=_is_card, score=0.9, overlaps=True),
     Rule("CARD", token(_CARD), _CARD_CUES, reach=50, check=_is_announced_card, score=0.9),
     Rule("CARD", r"(?i)(?:[x*\x7f]{4}[ -]?){3}(\d{4})\b|\b\d{4}[ -]?\d{0,2}[x*]{2}[x* -]{4,9}\d{4}\b", score=0.7),
     Rule("CARD", r"(?i: number)? (?i:end(?:ing|s)(?: in| with)?|last (?:4|four)(?: digits)?):? [x*]*(\d{4})\b", _CARD_CUES),
@@ -86,7 +86,7 @@ RULES = [
     Rule("CVV", rf"2?(?i: on the back)?{LINK}(\d{{3,4}})\b", "cvv|cvc|csc|cvn|security code|card verification {value,code}",
          check=Candidate.is_whole, score=0.9),
     Rule("IBAN", r"(?:\b|_|IBAN)([A-Z]{2}\d\d(?:[ -]?[A-Z0-9]){11,31}|[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2}(?: ?[a-z0-9]){3,23})",
-         check=_is_iban, score=0.95),
+         check=_is_iban, score=0.95, overlaps=True),
     Rule("IBAN", LINK + r"([A-Za-z]{2} ?\d\d(?:[ -]?[A-Za-z0-9]){11,31})", "iban", check=_is_iban, score=0.95),
     labelled("IBAN", "iban", 10),
     labelled("BANK_ACCOUNT", _ACCOUNT, 6),

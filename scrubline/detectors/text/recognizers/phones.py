@@ -16,7 +16,7 @@ _AMOUNT_BEFORE = re.compile(rb"(?:[$=]|Rs\.?|\d[,:]) ?$")
 _AMOUNT_AFTER = re.compile(rb"[A-Za-z%]|,\d{3}\b|:\d| (?:users|people|times|calls|units|bytes)")
 _CUES = (
     "phone{,s}|telephone|{cell,home,work,mobile} phone|tel|ph|mob|mobile|cell|fax|whatsapp|call|calls|called|calling|dial|sms|text {me,us,him,her}|landline"
-    "|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}|contact|pager|helpline|hotline|{my,his,her,your,new,this} number"
+    "|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}|{get,catch,message,ping} {me,us,him,her}|contact|pager|helpline|hotline|{my,his,her,your,new,this} number"
     "|telefon{,o,e}|teléfono|téléphone|tél|tlf|handy|móvil|celular|cellulare|фон|телефон|тел|फ़ोन|फोन|मोबाइल|संपर्क|नंबर"
     "|电话|手机|電話|전화|휴대폰|โทร|هاتف"
 )
@@ -58,11 +58,15 @@ def _is_announced(candidate: Candidate) -> bool:
     is_far = len(candidate.link) > 16 and candidate.cue_end >= 0
     if is_far and (b"\n\n" in candidate.link or (candidate.value.isdigit() and len(candidate.value) < 9)):
         return False
-    return _is_national(candidate, 7, 15) and not (candidate.follows(_AMOUNT_BEFORE) and b" " in candidate.link)
+    most = 15 if is_far else 24  # two numbers may be written as one run
+    return _is_national(candidate, 7, most) and not (candidate.follows(_AMOUNT_BEFORE) and b" " in candidate.link)
 
 
 def _starts_with_trunk(candidate: Candidate) -> bool:
     is_list = re.fullmatch(r"0\d(?:[ -]\d\d){5,}|0000.*|\d{3}-\d\d-\d{4}|0-.*|\d{5}-\d{4}", candidate.value)
+    head, _, last = candidate.value.rpartition(" ")
+    if len(candidate.digits) > 12 and len(candidate.digits) - len(last) in (10, 11):
+        candidate.end = candidate.start + len(head)
     return not is_list and _is_national(candidate, 9, 12) and not candidate.follows(_AFTER_NUMBER)
 
 
@@ -76,7 +80,7 @@ RULES = [
          check=lambda candidate: len(candidate.digits) > 10 and candidate.is_personal() and _is_international(candidate)),
     Rule("PHONE", rf"{_START}((?:1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ ./-])\d{{3}}[ .-]\d{{4}}{_EXTENSION})",
          check=_is_american, score=0.7),
-    Rule("PHONE", rf"{_START}((?:\(0\d{{1,4}}\) ?\d+|0[1-9]\d{{0,3}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|07\d{{9}}|0[6-9]\d{{9}})",
+    Rule("PHONE", rf"{_START}((?:\(0\d{{1,4}}\) ?\d+|0[1-9]\d{{0,4}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|07\d{{9}}|0[6-9]\d{{9}})",
          check=_starts_with_trunk, score=0.6),
     Rule("PHONE", r"\(\d{2,3}\) ?\d{3,5}[ -]\d{3,4}\b", check=lambda candidate: _is_national(candidate, 8), score=0.6),
     Rule("PHONE", r"\b(?:91[ -])?[6-9]\d{4}[ -]\d{5}\b|\b1[3-9]\d[ -]\d{4}[ -]\d{4}\b", check=_is_national, score=0.6),

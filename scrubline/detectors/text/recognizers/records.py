@@ -6,11 +6,11 @@ from scrubline.detectors.text.rules import CODE, LINK, Candidate, Rule, labelled
 
 _NUMBER = "{no,nos,number,id,ref,reference}"
 _INDIAN_CASE = (
-    r"(?:W\.? ?P|S\.? ?L\.? ?P|C\.? ?A|Crl?\.? ?(?:A|M\.? ?[CP]|R\.? ?P|P)|O\.? ?[SA]|C\.? ?[CS]|R\.? ?[FS]\.? ?A|FIR)\.?"
+    r"(?:W\.? ?P|S\.? ?L\.? ?P|C\.? ?A|C(?i:rl?)\.? ?(?:A|M\.? ?[CP]|R\.? ?P|P)|O\.? ?[SA]|C\.? ?[CS]|R\.? ?[FS]\.? ?A|FIR)\.?"
     r"(?: ?\((?:C|Crl|Civil|Criminal)\.?\))?"
 )
 _OF_YEAR = r"\d+(?:-\d+)? ?(?:of|/) ?(?:19|20)?\d\d"
-_PROCEEDING = "case|appeal|petition|suit|application|applications|complaint|crime|fir|docket|cause|claim|indictment|matter"
+_PROCEEDING = "case|appeal|petition|suit|application|applications|complaint|crime|fir|docket|action|cause|claim|indictment|matter"
 _APPLICATION = re.compile(rb"(?i)\b(?:nos?|applications?)\b[^\n]{0,120}$")
 
 
@@ -31,7 +31,7 @@ RULES = [
         f",admission,visit,specimen,ipd,opd,ip,op,prescription,rx,lab}} {_NUMBER}",
         3,
     ),
-    _numbered("MEDICAL_RECORD", "patient|chart|encounter|specimen|rx"),
+    _numbered("MEDICAL_RECORD", "mr|patient|chart|encounter|specimen|rx"),
     labelled(
         "INSURANCE_ID",
         f"{{insurance,policy,member,subscriber,group,beneficiary,plan,claim}} {_NUMBER}|medicare|medicaid|mbi|hicn|ehic|ohip"

@@ -10,7 +10,7 @@ _FIGURE = r"\d+(?:[,.]\d+| \d{3}\b)*"
 _SCALE = r"(?i: ?(?:k|m|bn|million|billion|thousand|lakhs?|lacs?|crores?|cr|lpa|l)\b)"
 _CURRENCY_WORD = r"(?: (?:[A-Z][a-z]+ )?(?:dollars|euros?|pounds|rupees|liras?|francs|kronor|kroner|zlotys|schillings|marks|yen)\b)"
 _AMOUNT = rf"{_CURRENCY} ?{_FIGURE}{_SCALE}?|\b{_FIGURE}{_SCALE}?(?:{_CURRENCY_WORD}| ?{_CURRENCY})"
-_INCOME = "salary|salaries|income|earn{,s,ed,ing,ings}|wage{,s}|ctc|stipend|pension|compensation|take home|net worth|वेतन|आय"
+_INCOME = "salary|salaries|income|earn{,s,ed,ing,ings}|wage{,s}|ctc|stipend|pension|compensation|take home|net worth|{his,her,my,annual,base} pay|वेतन|आय"
 _DRUG_ENDINGS = (
     "mab|tinib|ciclib|parib|pril|sartan|olol|dipine|statin|prazole|tidine|cillin|mycin|cycline|floxacin|conazole|navir|ovir"
     "|gravir|gliptin|gliflozin|glutide|oxetine|triptyline|azepam|azolam|apine|peridone|triptan|setron|caine|parin|xaban"
@@ -51,6 +51,25 @@ def _stated(label: str, cues: str) -> Rule:
     return Rule(label, r"""["']?[ \t]*:[ \t]*["']?([A-Za-z\x80][\w\x80'-]+(?: [A-Z\x80][\w\x80'-]+){0,2})(?:[^\w:]|$)""", cues, score=0.7)
 
 
+def _until_function_word(candidate: Candidate) -> bool:
+    words = candidate.value.split(" ")
+    count = next((at for at, word in enumerate(words) if word.lower() in _ENDS_PHRASE), len(words))
+    count -= count > 0 and words[count - 1] == "of"
+    candidate.end = candidate.start + len(" ".join(words[:count]))
+    return count > 0
+
+
+def _object_of(label: str, verbs: str, most_words: int = 3) -> Rule:
+    """What follows "diagnosed with" and the like, for terms that no list has."""
+    phrase = rf" (?:an? )?([A-Za-z][\w'-]+(?: [A-Za-z][\w'-]*){{0,{most_words - 1}}})"
+    return Rule(label, phrase, verbs, check=_until_function_word, score=0.5)
+
+
+_ENDS_PHRASE = frozenset(
+    """a an the this that these it his her him their my your its some any no not and or but in on at by for from to with
+    since after before during under when while which who as is was are were has had have last two three several many
+    years ago today yesterday recently earlier twice once daily again""".split()
+)
 RULES = [
     Rule("MONEY", _AMOUNT, score=0.6),
     Rule("INCOME", rf"{_AMOUNT}|\b{_FIGURE}{_SCALE}|\b\d{{1,3}}(?:,\d{{2,3}})+|\b\d{{5,}}", _INCOME, reach=40, score=0.85),
@@ -64,7 +83,12 @@ RULES = [
          check=lambda candidate: not _NOT_CONDITIONS.fullmatch(candidate.value) and not candidate.value.lower().endswith("diagnosis"),
          score=0.5),
     Rule("CONDITION", r"[ :-]*(?i:code)?[ :]*([A-TV-Z]\d\d(?:\.\w{1,4})?)\b", "icd", reach=8),
+    Rule("CONDITION", r"\b[A-Z][A-Za-z-]+(?:'s)? (?:disease|syndrome|disorder)\b", check=_until_function_word, score=0.6),
     _stated("CONDITION", "diagnosis|dx"),
+    _object_of("CONDITION", "diagnosed with|suffer{s,ed,ing} from|treated for|tested positive for"),
+    _object_of("MEDICINE", "{was,were,been,is} prescribed", 1),
+    Rule("MEDICINE", r"\b([A-Za-z]{6,}) \d[\d.]* ?(?:mg|mcg)\b", score=0.5,
+         check=lambda candidate: not candidate.value.endswith(("ed", "ing", "ly", "s"))),
     Rule("MEDICINE", cues=cues("medicines"), score=0.7),
     Rule("MEDICINE", rf"\b[A-Za-z][a-z]{{2,}}(?:{_DRUG_ENDINGS})\b", score=0.6),
     Rule("GENETIC", token(f"{_GENES}|{_VARIANTS}")),
@@ -86,5 +110,6 @@ RULES = [
     Rule("POLITICS", cues="labour|conservative{,s}|liberal{,s}|democratic|aap|maga", check=_is_capitalised, score=0.6),
     Rule("POLITICS", r" (?:for )?(?:the )?([A-Z][A-Za-z]+(?: [A-Z][a-z]+){0,2})", "vote{,s,d}|voting|campaign{s,ed}", score=0.6),
     _stated("POLITICS", "political {party,affiliation,views}"),
+    _object_of("CRIMINAL_RECORD", "{convicted,guilty,acquitted} of|{arrested,jailed,convicted,indicted,conviction} for|pleaded guilty to", 4),
     Rule("CRIMINAL_RECORD", cues=cues("offences"), score=0.7),
 ]  # fmt: skip

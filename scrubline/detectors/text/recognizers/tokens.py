@@ -25,7 +25,9 @@ def _is_generated(candidate: Candidate) -> bool:
     candidate.end = candidate.start + len(candidate.value.rstrip("."))
     value = candidate.value
     is_slug = re.fullmatch(r"[a-z]+(?:[_.-](?:[a-z]+\d?|\d{1,4}))+", value)
-    return not is_slug and (looks_random(value) or (len(candidate.digits) > 3 and not value.startswith(("key", "sec"))))
+    has_long_run = re.search(r"[A-Za-z0-9]{22}", value) and len(set(value[-20:])) > 4
+    has_digits = len(candidate.digits) > 3 and not value.startswith(("key", "sec"))
+    return bool(has_long_run) or (not is_slug and (looks_random(value) or has_digits))
 
 
 def _key_body(candidate: Candidate) -> bool:

@@ -1,12 +1,19 @@
 """Identity numbers of the other countries that Presidio covers, and of a few more."""
 
 from scrubline.detectors.text.recognizers.national import anywhere, near
-from scrubline.detectors.text.rules import labelled
+from scrubline.detectors.text.rules import Candidate, Rule, labelled, token
 
 _NINE = r"\d{3}[ -]?\d{3}[ -]?\d{3}"
 _BIRTHDAY = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _THAI = "thai|tnin|เลขประจำตัวประชาชน|บัตรประชาชน|รหัสปชช"
 _KOREAN = "rrn|frn|{resident,foreigner,alien} registration|주민등록번호|주민번호|외국인등록번호"
+
+
+def _is_pesel(candidate: Candidate) -> bool:
+    """Presidio's validator compares the last digit with the sum instead of its complement, and refuses most."""
+    weighted = (int(digit) * int(weight) for digit, weight in zip(candidate.value, "13791379131", strict=True))
+    return sum(weighted) % 10 == 0 and candidate.is_personal()
+
 
 RULES = [
     # Australia
@@ -24,7 +31,7 @@ RULES = [
     anywhere("NATIONAL_ID", r"[A-Z]{6}[\dLMNP-V]{2}[A-EHLMPR-T][\dLMNP-V]\d[A-Z][\dLMNP-V]{3}[A-Z]", "it_fiscal_code"),
     near("NATIONAL_ID", "codice fiscale|fiscal code", r"[A-Za-z]{3} ?[A-Za-z]{3} ?\d\d[A-Za-z]\d\d ?[A-Za-z]\d{3}[A-Za-z]"),
     near("NATIONAL_ID", "carta d{,i} identità|cie|identity card", r"[A-Z]{2} ?\d{7}|\d{7}[A-Z]{2}|[A-Z]{2}\d{5}[A-Z]{2}"),
-    near("TAX_ID", "partita iva|p iva|piva|vat", r"(?:IT ?)?\d{11}"),
+    near("TAX_ID", "partita iva|p iva|piva|vat", r"\d{11}", "it_vat_code"),
     anywhere("TAX_ID", r"IT\d{11}"),
     near("DRIVING_LICENCE", "patente", r"[A-Z]{2}\d{7}[A-Z]|U1[A-Z0-9]{7}[A-Z]"),
     # Korea
@@ -38,7 +45,7 @@ RULES = [
     near("NATIONAL_ID", "nin|nimc|nigerian", r"\d{11}", "ng_nin"),
     anywhere("PLATE", r"[A-Z]{3}-\d{3}-?[A-Z]{2}"),
     # Poland
-    near("NATIONAL_ID", "pesel|polish", r"\d{11}", "pl_pesel"),
+    Rule("NATIONAL_ID", token(r"\d\d(?:[02][1-9]|[13][012])(?:0[1-9]|[12]\d|3[01])\d{5}"), check=_is_pesel),
     # Singapore
     anywhere("NATIONAL_ID", r"[STFGM]\d{7}[A-Z]"),
     near("NATIONAL_ID", "nric|fin", r"[A-Za-z]\d{7}[A-Za-z]"),
@@ -64,7 +71,7 @@ RULES = [
     labelled(
         "TAX_ID",
         "tax{,payer} {id,number,no,identification,reference,code,file}|tin|itin|ein|tfn|abn|acn|uen|nip|cnpj|steuer{ id,nummer}"
-        "|vat{, registration, reg}",
+        "|vat{, registration, reg}|partita iva|p iva|piva",
         7,
     ),
 ]  # fmt: skip

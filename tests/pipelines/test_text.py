@@ -1,0 +1,126 @@
+import ast
+import base64
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from text_cases import KEYS, assert_case, pipeline_for, pipeline_with, values
+
+from scrubline import Withheld
+from scrubline.pipelines.text import PARTLY_UNSUPPORTED, UNSUPPORTED, Part
+from scrubline.subjects import Pseudonyms, Subject
+
+THAI = "วันนี้อากาศดีมากและเราจะไปตลาดด้วยกัน"
+fragments = st.sampled_from(
+    ["Greta Halvorsen", "gh%40postbox.org", "+44 7700 900461", "password: ", "K1te!", "4 Elm Road,", "\n", " ", "\0",
+     "\u200b", "\\n", "९", "DOB ", "02/11/1979", "\ud800", '"', "data:image/png;base64,AAAA", "# "]
+)  # fmt: skip
+texts = st.lists(fragments | st.text(max_size=4), max_size=10).map("".join)
+
+
+@pytest.mark.parametrize("preset", ["standard", "code", "pretraining"])
+@given(st.lists(st.builds(Part, texts, st.sampled_from(["", "phone", "last_name", "notes"])), max_size=4))
+def test_findings_are_in_order_inside_their_part_and_acted_on(preset, parts):
+    for part, result in zip(parts, pipeline_for(preset).scrub_parts(parts), strict=True):
+        edges = [0, *(edge for found in result.findings for edge in (found.start, found.end)), len(part.text)]
+        assert edges == sorted(edges) and all(found.start < found.end for found in result.findings)
+        assert bool(result.findings) == (result.content != part.text)
+
+
+def test_a_name_found_in_one_part_is_found_in_all():
+    parts = [Part("Zorvath", "last_name"), Part("ticket closed by zorvath today", "notes")]
+    name, notes = pipeline_for("standard").scrub_parts(parts)
+    assert notes.content == f"ticket closed by {name.content.lower()} today"
+
+
+def test_a_cue_does_not_reach_into_the_next_part():
+    results = pipeline_for("standard").scrub_parts([Part("passport"), Part("441722901"), Part("password:"), Part("a1b2c3")])
+    assert not any(result.findings for result in results)
+
+
+def test_a_kept_label_is_neither_changed_nor_reported():
+    text = "Mail Greta.Halvorsen@postbox.org now"
+    result = pipeline_with(actions={"EMAIL": "keep"}).scrub(text)
+    assert (result.content, result.findings) == (text, [])
+
+
+def test_an_action_switches_a_kept_label_on():
+    assert pipeline_with(actions={"MEDICINE": "placeholder"}).scrub("takes metformin").content == "takes <MEDICINE>"
+
+
+def test_min_score_moves_the_threshold_both_ways():
+    assert_case(pipeline_with(min_score={"AGE": 0.3, "EMAIL": 0.99}), "aged [[45]], gh@postbox.org")
+
+
+def test_also_gives_labels_that_the_policy_would_leave():
+    text = "She flew to Nairobi on 2 May 2021."
+    assert values(pipeline_for("standard"), text) == []
+    found = values(pipeline_for("standard"), text, also=frozenset({"DATE", "LOCATION"}))
+    assert found == [("LOCATION", "Nairobi"), ("DATE", "2 May 2021")]
+
+
+@pytest.mark.parametrize(
+    ("dates", "subject", "changes"),
+    [("shift", None, False), ("shift", Subject("p1"), True), ("keep", Subject("p1"), False), ("year", None, True)],
+)
+def test_the_dates_switch_rules_all_dates_but_birth_dates(dates, subject, changes):
+    content = pipeline_with(dates=dates).scrub("seen 2021-05-02, born 1979-11-02", subject).content
+    assert ("2021-05-02" not in content) == changes and "1979-11-02" not in content
+
+
+def test_the_subjects_id_becomes_their_pseudonym():
+    subject = Subject("4417229")
+    assert pipeline_for("standard").scrub("MRN 4417229", subject).content == f"MRN {Pseudonyms(KEYS).subject(subject)}"
+
+
+def test_pretraining_takes_only_the_names_near_private_data():
+    filler = "It rained for most of the week and nothing else happened. " * 5
+    marked = f"Omar Haddad wrote a book. {filler}Ring [[Greta Halvorsen]] on [[020 7946 0321]]. {filler}[[Halvorsen]] is in."
+    assert_case(pipeline_for("pretraining"), marked)
+
+
+def test_text_that_no_model_covers_is_noted_and_still_searched():
+    pipeline = pipeline_for("standard")
+    result = pipeline.scrub(f"{THAI} {THAI} gh@postbox.org")
+    assert result.notes == (UNSUPPORTED,) and "postbox" not in result.content
+    assert pipeline.scrub(f"{THAI} {'and so it went on ' * 9}").notes == (PARTLY_UNSUPPORTED,)
+    assert pipeline.scrub("Das ist ein Satz.", language="de").notes == (UNSUPPORTED,)
+    assert pipeline.scrub("This is a sentence.").notes == ()
+    assert pipeline_for("pretraining").scrub(THAI).notes == (UNSUPPORTED,)
+
+
+@pytest.mark.parametrize("preset", ["clinical", "strict"])
+def test_or_else_it_is_withheld(preset):
+    with pytest.raises(Withheld, match=UNSUPPORTED):
+        pipeline_for(preset).scrub(THAI)
+
+
+def uri(data):
+    return f"data:image/png;base64,{base64.b64encode(data).decode()}"
+
+
+def test_inline_images_are_scrubbed_as_images_or_else_removed():
+    def scrub_image(data):
+        if data != b"a photograph":
+            raise Withheld("not a picture")
+        return b"masked"
+
+    pipeline = pipeline_with(scrub_image=scrub_image, text__inline_images="scrub", default_action="placeholder")
+    result = pipeline.scrub(f'"{uri(b"a photograph")}" gh@postbox.org "{uri(b"broken")}"')
+    assert result.content == f'"{uri(b"masked")}" <EMAIL> "data:image/png;base64,<IMAGE_DATA>"'
+    assert [found.label for found in result.findings] == ["IMAGE_DATA", "EMAIL", "IMAGE_DATA"]
+
+
+@pytest.mark.parametrize("preset", ["standard", "strict"])
+def test_json_still_parses(preset):
+    row = {"to": 'José Núñez <j@postbox.org>\n"4 Elm Road"\nLeeds LS6 2UE', "phone": 9123456780, "lat": 12.9716}
+    row |= {"password": 'a"b\\c1', "at": [12.97161, 77.59462], "face_embedding": [0.1, 0.2, 0.3], "age": 93}
+    scrubbed = json.loads(pipeline_for(preset).scrub(json.dumps(row)).content)
+    assert scrubbed.keys() == row.keys() and all(scrubbed[key] != row[key] for key in row)
+
+
+def test_code_still_parses():
+    source = '"""By Greta O\'Neill <g@postbox.org>."""\nTOKEN = "f3Kq9ZpL2mXv7Rt4Wn8B"\nconnect(password=\'K1"te\')\n'
+    result = pipeline_for("code").scrub(source)
+    assert len(result.findings) == 4 and len(ast.parse(result.content).body) == 3
