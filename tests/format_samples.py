@@ -120,7 +120,8 @@ def pdf(text, page_extras="", trailer_extras="", objects=()):
     bodies = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>{page_extras}>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
+        f"/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>{page_extras}>>",
         f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
         *objects,

@@ -1,13 +1,16 @@
 """Arrow values as plain Python values and back, with nothing rounded on the way."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 from pyarrow import types
 
 Convert = Callable[[Any], Any]
+_UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -78,6 +81,8 @@ def _converter(kind: pa.DataType) -> Convert | None:
 
 
 def _value_converter(kind: pa.DataType) -> Convert | None:
+    if isinstance(kind, pa.UuidType):
+        return lambda value: str(UUID(bytes=value))
     if isinstance(kind, pa.BaseExtensionType):
         return _converter(kind.storage_type)
     if types.is_dictionary(kind):
@@ -128,7 +133,7 @@ def _from_nanoseconds(kind: pa.DataType) -> Convert:
 def to_arrow(values: list[Any], kind: pa.DataType) -> pa.Array:
     """A value that does not fit becomes null; inside a struct or a list, only the part that does not fit."""
     plain = plain_type(kind)
-    prepared = [_prepare(value, kind) for value in values] if plain != kind or _needs_care(kind) else values
+    prepared = [_prepare(value, kind) for value in values] if _needs_care(kind) else values
     try:
         array = pa.array(prepared, plain)
     except (pa.ArrowException, ValueError, TypeError, OverflowError):
@@ -139,13 +144,15 @@ def to_arrow(values: list[Any], kind: pa.DataType) -> pa.Array:
 
 
 def _needs_care(kind: pa.DataType) -> bool:
-    """pyarrow would take a string that stands in for a list as a list of its letters."""
-    return types.is_nested(kind)
+    """Nested types do, as pyarrow would take a string that stands in for a list as a list of its letters."""
+    return types.is_nested(kind) or plain_type(kind) != kind
 
 
 def _prepare(value: Any, kind: pa.DataType) -> Any:
     if value is None:
         return None
+    if isinstance(kind, pa.UuidType):
+        return UUID(value).bytes if isinstance(value, str) and _UUID.fullmatch(value) else None
     if isinstance(kind, pa.BaseExtensionType):
         return _prepare(value, kind.storage_type)
     if types.is_dictionary(kind):
@@ -159,7 +166,7 @@ def _prepare(value: Any, kind: pa.DataType) -> Any:
         if not isinstance(value, list | tuple):
             return None
         item = kind.value_type
-        return [_prepare(one, item) for one in value] if _needs_care(item) or plain_type(item) != item else value
+        return [_prepare(one, item) for one in value] if _needs_care(item) else value
     return _to_nanoseconds(value) if _in_nanoseconds(kind) else value
 
 

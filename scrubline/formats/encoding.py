@@ -16,10 +16,14 @@ _CONTROLS = bytes({*range(32)} - set(b"\b\t\n\v\f\r\x1a\x1b"))
 _CONTROL = re.compile(f"[{re.escape(_CONTROLS.decode())}]")
 _STRAY_BYTES = "scrubline.windows-1252"
 
-codecs.register_error(
-    _STRAY_BYTES,
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_STRAY_BYTES, _as_western)
 
 
 def encoding_of(data: bytes) -> str:
@@ -36,11 +40,15 @@ def encoding_of(data: bytes) -> str:
     western = 2 if stray <= _FEW else 1  # a few accents say little, so the commonest code page gets a head start
     best = max(guesses, key=lambda guess: guess["confidence"] * (western if guess["encoding"] == "Windows-1252" else 1))
     found = codecs.lookup(best["encoding"] or "utf-8").name
-    if is_wide(found) and not data.startswith(WIDE_MARKS):
-        # Any bytes decode as UTF-16, to Chinese-looking text in which no detector would see the names.
-        wide = data.decode(found, "ignore")
-        return found if len(wide.encode("ascii", "ignore")) * 10 >= len(wide) and data.count(0) > 1 else "utf-8"
-    return found
+    doubtful = is_wide(found) and not data.startswith(WIDE_MARKS)
+    return "utf-8" if doubtful and not _is_wide_text(data[:8192], found) else found
+
+
+def _is_wide_text(data: bytes, encoding: str) -> bool:
+    """Any bytes decode as UTF-16, to Chinese-looking text in which no detector would see the names."""
+    text = data.decode(encoding, "ignore")
+    odd = sum(not (letter.isprintable() or letter.isspace()) for letter in text)
+    return data.count(0) > 1 and odd * 100 <= len(text) <= len(text.encode("ascii", "ignore")) * 10
 
 
 def known_encoding(label: str | None) -> str | None:

@@ -31,6 +31,8 @@ _PAGE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|he
 _TAG = re.compile(r"<[a-zA-Z!]")
 _HEADERS = re.compile(r"(?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+")
 _MBOX = re.compile(r"From \S+ .*\d\d:\d\d.*\b\d{4}\b.*\n[A-Za-z>][\w.-]*:")
+# Formats that hold pictures or escaped letters as plain characters, where no detector would find them.
+_SPELLED_OUT = re.compile(r"\{\\rtf|%!PS|/\* XPM \*/|P[1-6]\n(?:#.*\n)*\d+ \d+\s")
 _JSON = json.JSONDecoder(strict=False, parse_int=float)
 
 
@@ -49,6 +51,8 @@ def _kind(stream: BinaryIO, head: bytes, compression: str | None, extension: str
         return _zip_kind(None if compression else stream, head, extension) if kind == "zip" else (kind, None)
     if found := _PRINTABLE.match(head):
         return str(found.lastgroup), None
+    if extension == "pdf" and b"%PDF-" in head[:1024]:  # viewers allow it to start late
+        return "pdf", None
     if has_controls(head[:64]) and (detail := _describe(head)) and not head.startswith(WIDE_MARKS):
         return "unknown", detail
     text, asked = decode(head), _HEAD
@@ -58,7 +62,7 @@ def _kind(stream: BinaryIO, head: bytes, compression: str | None, extension: str
     text, cut = unix_lines(text), len(head) == asked
     if kind := _json_kind(text.lstrip(), cut, extension):
         return kind, None
-    if is_binary(text) or text.startswith(("{\\rtf", "%!PS")):
+    if is_binary(text) or _SPELLED_OUT.match(text):
         return "unknown", _describe(head)
     return _text_kind(text, cut, extension), None
 
@@ -190,7 +194,7 @@ def _text_kind(text: str, cut: bool, extension: str) -> str:
 
 
 def _is_mail(text: str, extension: str) -> bool:
-    block = _HEADERS.match(text)
+    block = _HEADERS.match(text.lstrip("\n"))
     if not block:
         return False
     present = {line.partition(":")[0].lower() for line in block[0].splitlines()}

@@ -82,11 +82,13 @@ def _parquet_steps(source: Source, target: int) -> Iterator[Step]:
     from scrubline.formats.readers.columnar import open_parquet
 
     metadata = open_parquet(source.open()).metadata
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    unpacked = sum(group.total_byte_size for group in groups)
 
     def steps() -> Iterator[Step]:
         first = 0
-        for group in map(metadata.row_group, range(metadata.num_row_groups)):
-            stored = sum(group.column(index).total_compressed_size for index in range(group.num_columns))
+        for group in groups:
+            stored = source.size * group.total_byte_size // unpacked
             pieces = max(min(stored // target, _MOST_SKIPPING, group.num_rows), 1)
             for piece in range(pieces):
                 rows = group.num_rows * (piece + 1) // pieces - group.num_rows * piece // pieces

@@ -92,8 +92,11 @@ def test_a_message_gives_its_text_once_and_its_headers_decoded():
     ]
 
 
-def test_a_message_whose_parts_stay_encoded_is_withheld():
-    broken = b"Content-Type: multipart/mixed; boundary=a\n\n--b\nContent-Transfer-Encoding: base64\n\nT2RpbGU=\n"
+@pytest.mark.parametrize("fault", [b"", b"not a header\n"])
+def test_a_message_whose_parts_stay_encoded_is_withheld(fault):
+    broken = (
+        fault + b"Content-Type: multipart/mixed; boundary=a\n\n--b\nContent-Transfer-Encoding: base64\n\nT2RpbGU=\n"
+    )
     with pytest.raises(Withheld, match="cannot be told apart"):
         fields_of(b"From: a@example.org\n" + broken, "a.eml")
 

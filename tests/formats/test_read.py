@@ -68,6 +68,7 @@ SMALL = {
     "a.zip": zip_of([("a", jsonl(ROWS[:2])), ("b", b"text")]),
     "a.warc": http_response(b"A page.") * 2,
     "a.parquet": parquet(TABLE.slice(0, 3)),
+    "a.arrow": arrow(TABLE.slice(0, 3), streamed=True),
 }
 
 
@@ -95,6 +96,11 @@ def test_spans_give_the_records_of_the_whole(name, cut):
     assert outline(record for span in spans for record in records_of(data, name, span)) == outline(
         records_of(data, name)
     )
+
+
+def test_an_arrow_stream_that_is_cut_between_batches():
+    data = arrow(TABLE.slice(0, 1), streamed=True)
+    assert values_of(data[:-8]) == [ROWS[0], "damaged or cut-off arrow file"]
 
 
 def test_what_cannot_be_split():

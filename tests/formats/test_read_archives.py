@@ -102,6 +102,10 @@ def test_a_cut_off_archive_gives_its_whole_members(data):
     assert "cut off" in reason
 
 
+def test_a_zip_whose_directory_was_blanked():
+    assert members_of(zip_of(NOTES)[:-18] + bytes(18)) == [*NOTES, ("", "archive is cut off")]
+
+
 def test_a_tar_that_is_cut_between_members():
     assert members_of(tar_of(NOTES)[:6656]) == [NOTES[0], ("", "archive is cut off")]
 

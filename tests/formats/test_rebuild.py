@@ -97,6 +97,7 @@ def test_every_arrow_type_round_trips():
     assert again.metadata.row_group(0).column(0).compression == "ZSTD"
     assert pa.ipc.open_stream(rebuilt(arrow(TYPES, streamed=True))).read_all().equals(TYPES)
     assert values_of(data)[0]["tags"] == {"a": 1}
+    assert values_of(data)[0]["uid"] == str(uuid.UUID(int=7))
 
 
 def test_the_schema_follows_the_changes():
@@ -140,6 +141,11 @@ def test_a_bad_parquet_row_or_group_costs_no_other():
     data = bytearray(parquet(pa.table({"a": [1, 2, 3]}), row_group_size=2))
     data[4:12] = b"\xff" * 8
     assert values_of(bytes(data), "a.parquet") == ["damaged Parquet row group"] * 2 + [{"a": 3}]
+
+
+def test_damaged_column_metadata_does_not_abort_the_process():
+    data = parquet(pa.table({"a": [1]}))
+    assert values_of(data.replace(b"\x01a\x15\x02", b"\x01a\x15\x7d")) == ["damaged Parquet row group"]
 
 
 def test_a_csv_keeps_its_shape_but_not_its_title():

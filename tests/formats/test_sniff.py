@@ -108,6 +108,7 @@ def test_text_that_only_resembles_something_else(text):
         ("a.json", jsonl([{"a": 1}, {"a": 2}]), "jsonl"),
         ("a.jsonl", b'{"a": \n{"a": 1}\n', "jsonl"),
         ("a.jsonl", b'{"a": "cut', "jsonl"),
+        ("a.pdf", b"Content-Type: application/pdf\n\n" + pdf("Hello"), "pdf"),
         ("a.html", b"<p>Hello</p>", "html"),
     ],
 )
@@ -129,7 +130,12 @@ def test_what_is_not_understood_says_what_it_is():
 def test_binaries_are_never_text():
     noise = random.Random(0)
     ramp = b"".join(value.to_bytes(2, "little") for value in range(0, 9000, 3))
-    for data in [bytes(5000), ramp, *(noise.randbytes(size) for size in (200, 1000, 20000) * 10)]:
+    for data in [
+        bytes(5000),
+        ramp,
+        b"P2\n2 1\n255\n10 20\n",
+        *(noise.randbytes(size) for size in (200, 1000, 20000) * 10),
+    ]:
         assert format_of(data, "a.txt").kind == "unknown"
 
 

@@ -1,5 +1,6 @@
 """The text and the main headers of a mail message."""
 
+import re
 from email.message import Message
 from typing import Any
 
@@ -9,6 +10,7 @@ from scrubline.formats.encoding import decode_declared, is_binary, unix_lines
 from scrubline.formats.mime import content_of, header_text, is_body, is_container, parse_message, parts_of
 
 _HEADERS = ("from", "to", "cc", "bcc", "reply-to", "subject", "date")
+_ENCODED_PART = re.compile(rb"^content-transfer-encoding: *base64\r?$", re.IGNORECASE | re.MULTILINE)
 
 
 def read_message(data: bytes) -> dict[str, Any]:
@@ -29,11 +31,11 @@ def _text(part: Message) -> str:
         return max(texts, key=len) if max(map(len, texts)) > 1.5 * len(texts[0]) else texts[0]
     if not is_body(part):
         return ""
-    if part.get_content_maintype() == "multipart" and b"base64" in content_of(part).lower():
-        raise Withheld("the parts of a mail message cannot be told apart")  # encoded text would pass unscrubbed
+    if _ENCODED_PART.search(content := content_of(part)):  # which no detector could read
+        raise Withheld("the parts of a mail message cannot be told apart")
     if part.get_content_subtype() == "html":
-        return read_page(content_of(part), part.get_content_charset())["text"]
-    text = decode_declared(content_of(part), part.get_content_charset())
+        return read_page(content, part.get_content_charset())["text"]
+    text = decode_declared(content, part.get_content_charset())
     if is_binary(text):
         raise Withheld("binary data in the text of a mail message")
     return unix_lines(text).strip("\n")

@@ -14,6 +14,7 @@ from scrubline.formats.source import EXPANDS_TOO_FAR, Source, allowance
 from scrubline.formats.streams import CHUNK, chunks_of
 
 _CUT_OFF = "archive is cut off"
+_MEMBER = b"PK\3\4"
 _LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")
 _ENCRYPTED, _SIZES_FOLLOW, _UTF8_NAME = 0x1, 0x8, 0x800
 
@@ -88,9 +89,12 @@ def read_zip(source: Source) -> Iterator[Record]:
         try:
             archive = zipfile.ZipFile(stream)
         except zipfile.BadZipFile:
-            yield from read_members(source, _salvage(source, stream, scale))
-        else:
+            archive = None
+        stream.seek(0)
+        if archive and (archive.infolist() or stream.read(4) != _MEMBER):
             yield from read_members(source, _zip_members(source, archive))
+        else:
+            yield from read_members(source, _salvage(source, stream, scale))
 
 
 def _zip_members(source: Source, archive: zipfile.ZipFile) -> Iterator[Member]:
@@ -127,7 +131,7 @@ def _salvage(source: Source, stream: BinaryIO, scale: float) -> Iterator[Member]
     while len(header := stream.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
         signature, flags, method, checksum, stored, _, name_size, extra_size = _LOCAL_HEADER.unpack(header)
         unsized = method == zipfile.ZIP_STORED and (flags & _SIZES_FOLLOW or stored == 0xFFFFFFFF)
-        if signature != b"PK\3\4" or flags & _ENCRYPTED or method not in (0, zipfile.ZIP_DEFLATED) or unsized:
+        if signature != _MEMBER or flags & _ENCRYPTED or method not in (0, zipfile.ZIP_DEFLATED) or unsized:
             break
         name = stream.read(name_size).decode("utf-8" if flags & _UTF8_NAME else "cp437", "replace")
         stream.seek(extra_size, 1)

@@ -18,6 +18,7 @@ from scrubline.formats.streams import reason_for
 
 _BATCH_BYTES = 2**22
 _BATCH_ROWS = 1024
+_LARGEST_FOOTER = 2**28
 _ARROW_FILE = b"ARROW1\0\0"
 
 
@@ -40,8 +41,7 @@ def read_parquet(source: Source) -> Iterator[Record]:
     with source.random_access() as stream:
         file = open_parquet(stream)
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
-        codec = groups[0].column(0).compression if groups and groups[0].num_columns else "SNAPPY"
-        origin = source.origin(ArrowShape(_checked(file.schema_arrow, source), codec))
+        origin = source.origin(ArrowShape(_checked(file.schema_arrow, source), _codec(file)))
         source.ratio = source.size / max(file.metadata.num_rows, 1)
         start, stop, _, _ = source.span or (0, END, 0, 0)
         first = 0
@@ -52,6 +52,16 @@ def read_parquet(source: Source) -> Iterator[Record]:
                 for position, content in zip(wanted, rows, strict=False):
                     yield Record(origin, position, content, source.share(1))
             first += group.num_rows
+
+
+def _codec(file: pq.ParquetFile) -> str:
+    """Reads a value first: where a column's metadata is damaged that raises, while asking for it aborts the process."""
+    try:
+        next(file.reader.iter_batches(1, row_groups=[0], column_indices=[0], use_threads=False))
+    except Exception as error:
+        reason_for(error, "")
+        return "SNAPPY"
+    return file.metadata.row_group(0).column(0).compression
 
 
 def _group_rows(file: pq.ParquetFile, index: int, skip: int, source: Source) -> Iterator[Row | Unreadable]:
@@ -99,8 +109,13 @@ def arrow_batches(source: Source, start: int = 0) -> Iterator[tuple[pa.RecordBat
         if index >= start:
             batch.validate()
             yield batch, size
-    if is_file and not indexed and not stream.read().endswith(_ARROW_FILE[:6]):
+    if not indexed and (stream.ran_out or not _is_end(stream.read(_LARGEST_FOOTER), is_file)):
         raise Withheld("damaged or cut-off arrow file")
+
+
+def _is_end(rest: bytes, is_file: bool) -> bool:
+    """What follows the marker that ends the batches: a file's footer, and nothing else."""
+    return int.from_bytes(rest[-10:-6], "little") + 10 == len(rest) if is_file else not rest
 
 
 def has_arrow_footer(source: Source) -> bool:
@@ -112,11 +127,16 @@ class _Counted:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
         self.count = 0
+        self.ran_out = False
 
-    def read(self, size: int = -1) -> bytes:
-        data = self._stream.read(size)
+    def read(self, size: int) -> bytes:
+        """In pieces, as a damaged length may ask for more memory than there is."""
+        data = bytearray()
+        while piece := self._stream.read(min(size - len(data), _BATCH_BYTES)):
+            data += piece
         self.count += len(data)
-        return data
+        self.ran_out |= len(data) < size
+        return bytes(data)
 
     def __getattr__(self, name: str) -> Any:
         if name == "read_buffer":

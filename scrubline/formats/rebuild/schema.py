@@ -45,7 +45,7 @@ class _Adjuster:
             return None
         if isinstance(kind, pa.BaseExtensionType):
             storage = self._type(kind.storage_type, old, new)
-            return kind if storage == kind.storage_type and kind.extension_name == "arrow.uuid" else storage
+            return kind if storage == kind.storage_type and isinstance(kind, pa.UuidType) else storage
         as_text = not self._changes.as_text.isdisjoint((old, new))
         if types.is_struct(kind):
             fields = self.fields(list(kind), f"{old}.", f"{new}.")
