@@ -8,12 +8,15 @@ runs in its own process, on one thread, with its defaults; loading models is not
 """
 
 import argparse
+import contextlib
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import PIPE
 
 Tool = Callable[[Path, Path], object]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -60,45 +63,67 @@ TOOLS: dict[str, Callable[[], Tool]] = {
     "deface": deface,
     "presidio-image-redactor": presidio,
 }
+PEER_OF = {
+    "scrubline, faces alone": "deface",
+    "scrubline, faces and codes": "deface",
+    "scrubline, everything": "presidio-image-redactor",
+}
 
 
-def photos_per_cpu_second(tool: Tool, photos: list[Path]) -> float:
+def serve(name: str) -> None:
+    """Answers each path on standard input with the CPU-seconds that it took, child processes included."""
+
+    def spent() -> float:
+        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+    with contextlib.redirect_stdout(sys.stderr):
+        tool = TOOLS[name]()
     with tempfile.TemporaryDirectory() as folder:
-        target = Path(folder, "out.jpg")
-        for photo in photos[:3]:
-            tool(photo, target)
-        start = sum(os.times()[:4])  # with child processes, such as tesseract
-        for photo in photos:
-            tool(photo, target)
-        return len(photos) / (sum(os.times()[:4]) - start)
+        for line in sys.stdin:
+            start = spent()
+            tool(Path(line.removesuffix("\n")), Path(folder, "out.jpg"))
+            print(spent() - start, flush=True)
 
 
-def in_own_process(python: str, name: str, folders: list[Path], step: int) -> float:
-    command = [python, __file__, *map(str, folders), "--step", str(step), "--only", name]
-    done = subprocess.run(command, env=os.environ | ONE_THREAD, stdout=subprocess.PIPE, text=True, check=True)
-    return float(done.stdout.split()[-1])
+def seconds_for(worker: subprocess.Popen, photo: Path) -> float:
+    print(photo, file=worker.stdin, flush=True)
+    return float(worker.stdout.readline())
+
+
+def report(folder: Path, photos: list[Path], workers: dict[str, subprocess.Popen]) -> None:
+    """The tools take turns at each photo, so that other work on the machine weighs on all alike."""
+    seconds = dict.fromkeys(workers, 0.0)
+    for timed, batch in ((False, photos[:6]), (True, photos)):
+        for photo in batch:
+            for name, worker in workers.items():
+                seconds[name] += timed * seconds_for(worker, photo)
+    print(f"{folder.name}: {len(photos)} photos")
+    for name, total in seconds.items():
+        ratio = f"{seconds[PEER_OF[name]] / total:6.1f} times {PEER_OF[name]}" if name in PEER_OF else ""
+        print(f"  {name:28}{len(photos) / total:7.1f} a CPU-second{ratio}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--peers", default=sys.executable, metavar="PYTHON")
     parser.add_argument("--step", type=int, default=1, metavar="N", help="take every Nth photo")
-    parser.add_argument("--only", choices=TOOLS, help="time one tool, in this process")
+    parser.add_argument("--serve", choices=TOOLS, help=argparse.SUPPRESS)
     args = parser.parse_args()
-    photos = [photo for folder in args.folders for photo in sorted(folder.glob("*.jpg"))][:: args.step]
-    if not photos:
-        parser.error("no .jpg files there")
-    if args.only:
-        print(photos_per_cpu_second(TOOLS[args.only](), photos))
+    if args.serve:
+        serve(args.serve)
         return
-    rates = {}
-    for name in TOOLS:
-        python = sys.executable if name.startswith("scrubline") else args.peers
-        rates[name] = in_own_process(python, name, args.folders, args.step)
-        print(f"{name:28}{rates[name]:8.2f} photos per CPU-second ({len(photos)} photos)", flush=True)
-    print(f"faces alone: {rates['scrubline, faces alone'] / rates['deface']:.1f} times deface")
-    print(f"everything: {rates['scrubline, everything'] / rates['presidio-image-redactor']:.1f} times Presidio")
+    photos = {folder: sorted(folder.glob("*.jpg"))[:: args.step] for folder in args.folders}
+    if not photos or not all(photos.values()):
+        parser.error("name folders that hold .jpg files")
+    with contextlib.ExitStack() as stack:
+        workers = {}
+        for name in TOOLS:
+            command = [sys.executable if name in PEER_OF else args.peers, __file__, "--serve", name]
+            worker = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | ONE_THREAD)
+            workers[name] = stack.enter_context(worker)
+        for folder, files in photos.items():
+            report(folder, files, workers)
 
 
 if __name__ == "__main__":

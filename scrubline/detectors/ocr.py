@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from scrubline.detectors.image.geometry import as_rgb, box_around
+from scrubline.detectors.image.geometry import as_rgb, box_around, crop
+from scrubline.detectors.image.legibility import is_crisp
 from scrubline.detectors.image.recognition import Line, Word, read_line
 from scrubline.detectors.image.text_gate import is_graphic
-from scrubline.detectors.image.text_regions import find_regions
+from scrubline.detectors.image.text_regions import Region, find_regions
 from scrubline.findings import Box, Finding
 
 __all__ = ["DETECTOR", "Line", "Word", "find_text_boxes", "read_lines"]
@@ -34,14 +35,20 @@ def read_lines(pixels: np.ndarray, gate: bool = False) -> list[Line]:
     pixels = as_rgb(pixels)
     regions = find_regions(pixels, gate)
     is_scene = gate and len(regions) < _PAGE_LINES and not is_graphic(pixels)
-    if is_scene:  # a lone sign identifies nobody, unless it is one box of a form
-        regions = [region for region in regions if region.length >= 1.4 * region.height]
+    if is_scene:
+        regions = [region for region in regions if _could_be_word(pixels, region)]
     lines = [read_line(pixels, region, likely_upright=is_scene) for region in regions]
     return [line for row in rows_of(lines) for line in row]
 
 
 def unread_findings(lines: list[Line]) -> list[Finding]:
     return [Finding("TEXT", detector=DETECTOR, box=box) for line in lines for box in line.unread]
+
+
+def _could_be_word(pixels: np.ndarray, region: Region) -> bool:
+    """In a scene, a lone sign identifies nobody and is seldom writing at all. On a page it may be one box of a form."""
+    aspect = region.length / region.height
+    return aspect >= 1.4 or (aspect >= 1.1 and is_crisp(crop(pixels, box_around(region.corners, pixels.shape))))
 
 
 def rows_of(lines: list[Line]) -> list[list[Line]]:

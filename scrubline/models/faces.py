@@ -65,7 +65,10 @@ def _yuface(pixels: np.ndarray, min_score: float) -> np.ndarray:
     padded[:height, :width] = pixels[..., ::-1]
     found = detect(padded).astype(float)
     rows = np.column_stack([found[:, 1:3], found[:, 1:3] + found[:, 3:5], (found[:, 0] + 0.5) / 100])
-    return rows[rows[:, 4] >= min_score]
+    rows = rows[rows[:, 4] >= min_score]
+    # yuface gives only its best guess at each face. The others would have spread the wider, the lower its score.
+    spread = (rows[:, 2:4] - rows[:, :2]) * (0.9 - rows[:, 4:]).clip(0) * 0.3
+    return np.concatenate([rows, np.column_stack([rows[:, :2] - spread, rows[:, 2:4] + spread, rows[:, 4] - 0.001])])
 
 
 def _own_file(policy: Policy) -> bytes:

@@ -12,7 +12,9 @@ from scrubline.findings import Box, Finding
 
 DETECTOR = "code@1"
 _DECODED, _LOCATED, _LOOKS_LIKE_ONE = 1.0, 0.9, 0.6  # scores
-_DISTINCTIVE = (zxingcpp.BarcodeFormat.QRCode, zxingcpp.BarcodeFormat.PDF417)
+_Format = zxingcpp.BarcodeFormat
+_QUICK = zxingcpp.BarcodeFormats([_Format.QRCode, _Format.PDF417, _Format.Aztec, _Format.MaxiCode])
+_DISTINCTIVE = (_Format.QRCode, _Format.PDF417)
 _MIN_SIDE = 20
 
 
@@ -33,7 +35,7 @@ def find_codes(pixels: np.ndarray) -> list[Finding]:
 
 def _located(grey: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
     for tile in tiles(grey.shape, 16384, 2048):
-        for code in zxingcpp.read_barcodes(crop(grey, tile), zxingcpp.BarcodeFormat.AllMatrix, return_errors=True):
+        for code in _read(crop(grey, tile)):
             place = code.position
             points = place.top_left, place.top_right, place.bottom_right, place.bottom_left
             corners = np.array([(point.x + tile.x, point.y + tile.y) for point in points], np.float32)
@@ -42,6 +44,12 @@ def _located(grey: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
             # The markers of QR and PDF417 are proof enough, but any L-shaped edge passes for a Data Matrix.
             elif (patch := Patch.of(grey, corners)) and (code.format in _DISTINCTIVE or patch.could_be_code()):
                 yield corners, _LOCATED
+
+
+def _read(grey: np.ndarray) -> list[zxingcpp.Barcode]:
+    """Data Matrix costs more than the rest together, so a light-on-dark one is left to be found by its looks."""
+    codes = zxingcpp.read_barcodes(grey, _QUICK, return_errors=True)
+    return codes + zxingcpp.read_barcodes(grey, _Format.DataMatrix, try_invert=False, return_errors=True)
 
 
 def _look_alikes(grey: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scrubline.detectors.image.geometry import box_around, crop, resized, union
-from scrubline.detectors.image.legibility import STEP, unread_spans
+from scrubline.detectors.image.legibility import STEP, is_crisp, unread_spans
 from scrubline.detectors.image.text_regions import Region
 from scrubline.findings import Box
 from scrubline.models.ocr import ORIENTATION, RECOGNITION, alphabet, run_model
@@ -71,7 +71,11 @@ def read_line(pixels: np.ndarray, region: Region, likely_upright: bool) -> Line:
     box = box_around(region.corners, pixels.shape)
     unread = [box if span == (0, 1) else _part_box(reading.corners, *span, pixels.shape) for span in reading.unread]
     # With nothing read, only the detector says that this is writing, and not a grille or a single emblem.
-    is_writing = region.score >= 0.75 and strip.shape[1] >= 1.5 * _HEIGHT and region.height >= 8
+    is_writing = (
+        region.height >= 8
+        and region.score >= 0.7
+        and region.length >= (1.1 if is_crisp(strip) else 2.3) * region.height
+    )
     words = _words(reading, pixels.shape)
     return Line(reading.text, box, reading.score, words, unread if is_writing else [], reading.corners)
 

@@ -91,8 +91,12 @@ def test_detectors_see_the_picture(format, mode):
 @pytest.mark.parametrize("mode", MODES["TIFF"].split())
 def test_blur_and_mosaic_take_out_detail_in_every_mode(mode, style):
     data = encoded(in_mode(mode), "TIFF")
-    before, after = (inside(shown(file, "F" if mode[0] in "IF" else "RGB")[0], BOX) for file in (data, covered(data, style)))
-    assert np.abs(np.diff(after.astype(float), axis=1)).mean() < 0.7 * np.abs(np.diff(before.astype(float), axis=1)).mean()
+    before, after = (
+        inside(shown(file, "F" if mode[0] in "IF" else "RGB")[0], BOX) for file in (data, covered(data, style))
+    )
+    assert (
+        np.abs(np.diff(after.astype(float), axis=1)).mean() < 0.7 * np.abs(np.diff(before.astype(float), axis=1)).mean()
+    )
 
 
 @pytest.mark.parametrize("change", [stripped, covered])
@@ -160,7 +164,9 @@ def test_hidden_pixels_are_cleared_and_visible_ones_stay_exactly(format):
     assert np.array_equal(after[~hidden], before[~hidden])
 
 
-@pytest.mark.parametrize("format", [*MODES, "animated GIF", "animated PNG", "animated WEBP", "animated AVIF", "animated TIFF"])
+@pytest.mark.parametrize(
+    "format", [*MODES, "animated GIF", "animated PNG", "animated WEBP", "animated AVIF", "animated TIFF"]
+)
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.6, 0.95])
 def test_a_cut_off_file_is_withheld_even_where_pillow_is_told_to_fill_it_in(format, share, monkeypatch):
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
