@@ -19,6 +19,7 @@ class Subject:
     id: str
     site: str = ""
     known: tuple[tuple[str, str], ...] = ()  # (label, value), such as ("PERSON", "Anita Rao"); dates as YYYY-MM-DD
+    stand_ins: tuple[tuple[str, str], ...] = ()  # (value, pseudonym) of the record's join keys, for use in its text
 
     def knowing(self, *more: tuple[str, str]) -> Self:
         return replace(self, known=tuple(dict.fromkeys((*self.known, *more))))

@@ -38,7 +38,9 @@ def bucket(server):
 
 def upload(bucket, folder):
     files = (path for path in folder.rglob("*") if path.is_file())
-    s3fs.S3FileSystem().pipe({f"{bucket}/in/{path.relative_to(folder)}": path.read_bytes() for path in files})
+    s3fs.S3FileSystem().pipe(
+        {f"{bucket}/in/{path.relative_to(folder)}": path.read_bytes() for path in files}, batch_size=4
+    )
 
 
 def shard_hashes(manifest):

@@ -1,15 +1,16 @@
 """Progress and messages on stderr: a bar on a terminal, plain lines elsewhere, or JSON lines."""
 
 import json
-import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import Any, TextIO
 
 from rich.filesize import decimal
+
+from scrubline.pipelines.guard import native_stderr_off
 
 _LINE_EVERY_SECONDS = 5
 
@@ -71,23 +72,9 @@ class Console:
         self._bar.update(self._bar.task_ids[0], completed=share, description=text)
 
 
-def _is_real(stream: TextIO) -> bool:
-    return stream is sys.__stderr__
-
-
 @contextmanager
 def console(as_json: bool = False) -> Iterator[Console]:
-    """Native libraries print what they could not parse, so while this is open nothing else reaches stderr."""
-    if os.environ.get("SCRUBLINE_DEBUG") or not _is_real(sys.stderr):
-        yield Console(sys.stderr, as_json)
-        return
-    sys.stderr.flush()
-    with os.fdopen(os.dup(2), "w", errors="backslashreplace") as ours, open(os.devnull, "w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-        screen = Console(ours, as_json)
-        try:
-            yield screen
-        finally:
-            screen.close()
-            sys.stderr.flush()
-            os.dup2(ours.fileno(), 2)
+    """While this is open, nothing else reaches stderr."""
+    is_redirected = sys.stderr is not sys.__stderr__
+    with native_stderr_off() as ours, closing(Console(sys.stderr if is_redirected else ours, as_json)) as screen:
+        yield screen

@@ -60,7 +60,8 @@ def main(args: argparse.Namespace) -> int:
         gpus=args.gpus,
         **{flag: getattr(args, flag) for flag in flags},
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop is as Ctrl-C
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a scheduler's stop is as Ctrl-C
+        signal.signal(stop, signal.default_int_handler)
     with console(args.log_format == "json") as screen:
         try:
             manifest = Driver(request, screen).run()

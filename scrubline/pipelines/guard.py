@@ -3,9 +3,11 @@
 import errno
 import logging
 import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from scrubline.errors import RunFailed, UsageError, Withheld
 
@@ -40,3 +42,17 @@ def silence_libraries() -> Iterator[None]:
             yield
     finally:
         logging.disable(before)
+
+
+@contextmanager
+def native_stderr_off() -> Iterator[TextIO]:
+    """Native libraries print what they could not parse. Yields the one stream that still reaches stderr."""
+    sys.stderr.flush()
+    with os.fdopen(os.dup(2), "w", errors="backslashreplace") as ours, open(os.devnull, "w") as nowhere:
+        if not os.environ.get("SCRUBLINE_DEBUG"):
+            os.dup2(nowhere.fileno(), 2)
+        try:
+            yield ours
+        finally:
+            sys.stderr.flush()
+            os.dup2(ours.fileno(), 2)

@@ -2,13 +2,15 @@
 
 import os
 import secrets
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from scrubline.errors import RunFailed, UsageError
+from scrubline.errors import RunFailed
 
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
@@ -33,7 +35,9 @@ def ray_session(workers: int | None = None, address: str | None = None) -> Itera
         prepare_embedded_ray()
     import ray
 
+    ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     options = {"log_to_driver": False, "logging_level": "ERROR"}
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         if address:
             try:
@@ -42,6 +46,8 @@ def ray_session(workers: int | None = None, address: str | None = None) -> Itera
                 raise RunFailed(f"the Ray cluster cannot be reached: {error}") from None
         else:
             _start_embedded(ray, workers, options)
+        if on_sigterm is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_sigterm)  # Ray puts its own in
         yield ray
     finally:
         ray.shutdown()
@@ -50,11 +56,9 @@ def ray_session(workers: int | None = None, address: str | None = None) -> Itera
 def _start_embedded(ray: Any, workers: int | None, options: dict[str, Any]) -> None:
     from ray._private import node, ray_constants
 
-    if ray_constants.ENABLE_RAY_CLUSTER:
-        raise UsageError(
-            "Ray was imported before scrubline could confine it to this machine: "
-            "call ray.init() yourself first, or import ray after the run"
-        )
+    # The caller may have imported Ray already, when it read its defaults.
+    ray_constants.ENABLE_RAY_CLUSTER = False
+    ray._raylet.Config.initialize("")
     # The API server probes cloud metadata addresses, and has no public switch.
     with mock.patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None):
         ray.init(

@@ -52,13 +52,14 @@ class Driver:
 
     def run(self) -> dict[str, Any]:
         request, store = self._request, self._output.store
-        runtime.offline = request.offline
         listing = list_sources(request.inputs, store, request.include, request.exclude)
         claim.check_is_ours(store)
         after = self._earlier[1]["policy_hash"] + self._earlier[1]["created"] if self._earlier else None
         identity = claim.identity_of(request, self._keys, listing.sources, after)
         existed = not store.is_local or os.path.exists(store.root)
         with locked(store), self._stack:
+            self._stack.callback(vars(runtime).update, dict(vars(runtime)))
+            runtime.offline = request.offline
             plan = claim.stored_plan(self._output, identity)
             if plan is not None and store.size(MANIFEST) is not None:
                 return self._already_done()
@@ -118,8 +119,8 @@ class Driver:
 
     def _survey(self, listing: Listing) -> list[Task]:
         request = self._request
-        split_bytes = None if request.layout == "same" else split_size(listing.sources, request.shard_size)
-        surveyor = Surveyor(listing.stores, request.policy, self._key, split_bytes)
+        split_bytes = split_size(listing.sources, request.shard_size)
+        surveyor = Surveyor(listing.stores, request.policy, self._key, split_bytes, request.layout)
         batches = surveyor.batches(listing.sources)
         found = self._cluster.map(surveyor, batches) if self._cluster else map(surveyor, batches)
         pieces = with_sidecars(list(itertools.chain.from_iterable(found)), request.policy.limits.record_bytes)
@@ -201,6 +202,7 @@ class Driver:
         finished = set() if is_new else self._finished(tasks)
         if finished:
             self._observer.say(f"Resuming: {len(finished)} of {len(tasks)} tasks are already done.")
+        progress.within_task(0, 0)
         executor = self._executor([task for task in tasks if task.number not in finished])
         for stage, group in itertools.groupby(tasks, lambda task: task.stage):
             of_stage = list(group)

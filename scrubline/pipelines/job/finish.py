@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from scrubline import __version__
 from scrubline.errors import RunFailed
 from scrubline.keys import DERIVATION_VERSION
+from scrubline.pipelines.job.fragments import join_fragments
 from scrubline.pipelines.job.job import Job
 from scrubline.pipelines.records.links import Links
 from scrubline.policy.summary import public_policy
@@ -59,8 +60,8 @@ class Totals:
 
 
 def finish(job: Job, plan: dict[str, Any], totals: Totals) -> dict[str, Any]:
-    output, joins = job.output, totals.links.unmatched()
-    if not totals.tally["modalities", "dicom"] and not plan["after"]:
+    output, joins, counted = job.output, totals.links.unmatched(), totals.tally.as_dict()
+    if "dicom" not in counted["modalities"] and not plan["after"]:
         joins = {keyword: counts for keyword, counts in joins.items() if keyword == "file"}
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -75,13 +76,14 @@ def finish(job: Job, plan: dict[str, Any], totals: Totals) -> dict[str, Any]:
         "models": [{"name": name, "sha256": sha256} for name, sha256 in job.models.items()],
         "paths_kept": plan["paths_kept"],
         "after": plan["after"],
-        **totals.tally.as_dict(),
+        **counted,
         "joins": joins,
         "tables": dict(sorted(totals.tables.items())),
         "warnings": [*plan["warnings"], *_join_warnings(joins)],
         "erasures": [],
         **totals.files(),
     }
+    manifest["shards"] = join_fragments(output, manifest["shards"])
     if clashes := sum(times > 1 for times in Counter(shard["path"] for shard in manifest["shards"]).values()):
         raise RunFailed(f"{clashes} output files were written twice: give each `path` template a `*` in its file name")
     manifest["warnings"] += write_dicom_index(output, manifest)

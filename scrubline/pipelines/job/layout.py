@@ -23,6 +23,7 @@ class Staged:
     modality: str
     input: str
     records: int = 0
+    fragment_kind: str | None = None  # its format, where it is one task's part of a file that was split
 
     def next_row(self) -> int:
         self.records += 1

@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,6 +59,8 @@ class SameLayout:
     def begin(self, piece: Piece) -> None:
         self.close()
         self._piece = piece
+        if piece.span:
+            self._names.clear()  # each part of the file takes the file's name
 
     def write(self, item: Item, origin: Origin, route: Route, outcome: Outcome) -> Place:
         content = item.content
@@ -106,9 +108,13 @@ class SameLayout:
         return self._append(self._documents, outcome)
 
     def _start_rows(self, key: object, origin: Origin, item: Item, route: Route, outcome: Outcome) -> _Rows:
-        name = self._unique(item, route, outcome, [suffix_for(origin)])[0]
+        # Only some rows may hold a picture, and the file must have one name whichever comes first.
+        named = replace(outcome, modality="text") if outcome.modality == "image" else outcome
+        name = self._unique(item, route, named, [suffix_for(origin)])[0]
         archive = self._open_archive(route, outcome)
         staged = archive[0] if archive else self._staging.add(name, outcome.modality, route)
+        if self._piece and self._piece.span:
+            staged.fragment_kind = origin.format.kind
         path = self._staging.scratch() if archive else staged.path
         sink = path.open("wb")
         rules = route.table_rules if outcome.modality == "table" else route.rules

@@ -11,6 +11,7 @@ from scrubline.formats.records import Format
 from scrubline.formats.sniff import sniff
 from scrubline.formats.split import split
 from scrubline.pipelines.guard import failing_closed
+from scrubline.pipelines.job.fragments import JOINABLE_KINDS
 from scrubline.pipelines.job.listing import NOT_A_FILE, Source
 from scrubline.pipelines.job.plan import Piece, is_whole_table
 from scrubline.pipelines.records.routes import Routes
@@ -31,6 +32,7 @@ class Surveyor:
     policy: Policy
     key: bytes
     split_bytes: int | None  # None: each source stays whole
+    layout: str = "shards"
 
     def batches(self, sources: Sequence[Source]) -> list[list[Source]]:
         """Cutting a large file reads it through, so each is a batch of its own."""
@@ -64,7 +66,9 @@ class Surveyor:
                 stream.seek(0)
                 if form.kind == "image":
                     return [Piece(source, form, picture_suffix=_kept_suffix(stream.read(16)))]
-            if self.split_bytes and self._is_large(source) and not is_whole_table(routes.for_name(source.name), form):
+            joins_again = self.layout == "shards" or form.kind in JOINABLE_KINDS
+            is_divisible = joins_again and not is_whole_table(routes.for_name(source.name), form)
+            if self.split_bytes and self._is_large(source) and is_divisible:
                 with store.open(source.name, source.size) as stream, failing_closed():
                     spans = split(stream, form, source.size, self.split_bytes, self.policy.limits)
                 return [Piece(source, form, span) for span in spans] or [Piece(source, form)]

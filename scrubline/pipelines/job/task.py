@@ -14,9 +14,10 @@ from scrubline.formats.read import read
 from scrubline.formats.records import Document, Origin, Picture, Record, Row, Unreadable
 from scrubline.formats.shards import to_json
 from scrubline.pipelines.job.batches import UNCHANGED, Released, content_digest
+from scrubline.pipelines.job.fragments import fragment_name
 from scrubline.pipelines.job.isolation import Direct, Isolated
 from scrubline.pipelines.job.job import COMMITS, Job
-from scrubline.pipelines.job.layout import Layout, Place, Staging
+from scrubline.pipelines.job.layout import Layout, Place, Staged, Staging
 from scrubline.pipelines.job.listing import Source
 from scrubline.pipelines.job.plan import Piece, Task
 from scrubline.pipelines.job.same_layout import SameLayout
@@ -182,11 +183,7 @@ class TaskRun:
         if isinstance(layout, WholeTable):
             journal = layout.settle(journal)
             self._count_suppressed(journal)
-        shards = [
-            describe_file(file.name, file.path)
-            | {"records": file.records, "modality": file.modality, "input": file.input}
-            for file in staging.files
-        ]
+        shards = [self._describe(file, number) for number, file in enumerate(staging.files)]
         commit = {
             "shards": shards,
             "records": write_journal(output, self._task.part, journal),
@@ -194,10 +191,26 @@ class TaskRun:
             "tables": layout.achieved if isinstance(layout, WholeTable) else {},
             "links": self._links.as_dict(),
         }
-        for file in staging.files:
-            output.store.move_in(file.path, file.name)
+        for file, shard in zip(staging.files, shards, strict=True):
+            output.store.move_in(file.path, shard["path"])
         output.write_private(f"{COMMITS}/{self._task.part}", commit)
         return commit
+
+    def _describe(self, file: Staged, number: int) -> dict[str, Any]:
+        shard = describe_file(file.name, file.path) | {
+            "records": file.records,
+            "modality": file.modality,
+            "input": file.input,
+        }
+        if file.fragment_kind is None:
+            return shard
+        part = self._task.part
+        return shard | {
+            "path": fragment_name(part, number),
+            "fragment_of": file.name,
+            "kind": file.fragment_kind,
+            "part": part,
+        }
 
     def _count_suppressed(self, journal: pa.Table) -> None:
         suppressed = journal.filter(pc.field("reason") == SUPPRESSED).group_by("input", use_threads=False)

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from scrubline import __version__
 from scrubline.errors import RunFailed, UsageError
 from scrubline.models.runtime import runtime
-from scrubline.pipelines.guard import silence_libraries
+from scrubline.pipelines.guard import native_stderr_off, silence_libraries
 from scrubline.pipelines.job.batches import Released
 from scrubline.pipelines.job.isolation import Direct, Isolated
 from scrubline.pipelines.job.job import RELEASED, Job, stage_links
@@ -25,7 +26,7 @@ class Worker:
     def __init__(self, job: Job, expendable: bool = False) -> None:
         """An expendable worker has a process to itself, which it may end."""
         self.job, self._expendable = job, expendable
-        runtime.offline, runtime.gpu = job.offline, job.gpu
+        runtime.offline, runtime.gpu = True, job.gpu  # every model was fetched before the work began
         self._toolkit = Toolkit(job.policy, job.keys)
         self._released = job.output.read_sealed(RELEASED) or b""
         self._erasures = Erasures.load(job.output)
@@ -41,7 +42,7 @@ class Worker:
         scrubber, isolated = self._for_stage(task.stage)
         runner = isolated if isolate else Direct(scrubber, self._expendable)
         try:
-            with silence_libraries():
+            with silence_libraries(), native_stderr_off() if self._expendable else nullcontext():
                 run = TaskRun(self.job, task, scrubber, runner, Released(self._released), self._erasures)
                 return run.run(advance, map_parts)
         except (UsageError, RunFailed):

@@ -152,7 +152,9 @@ class RecordScrubber:
             # A key that leads to nobody still marks the record as someone's, so its dates must not stay true.
             subject = Subject(keys[0], site)
         if subject is not None:
-            outcome.subject = self.links.informed(subject).knowing(*(("ID", text) for _, text in joining))
+            subject = self.links.informed(subject).knowing(*(("ID", text) for _, text in joining))
+            stand_ins = tuple((text, self.toolkit.dicom.pseudonym(keyword, text, site)) for keyword, text in joining)
+            outcome.subject = replace(subject, stand_ins=stand_ins) if stand_ins else subject
         if route.subject_paths and not ids:
             outcome.notes.append("the subject field is missing or empty")
         if keys or ids:

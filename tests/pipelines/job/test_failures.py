@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 from cluster import wait_for
@@ -112,12 +113,13 @@ def test_a_crash_in_process_is_isolated_when_the_run_resumes(job, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("strace") or os.geteuid(), reason="needs strace, and root for a network namespace")
-def test_the_embedded_ray_stays_on_loopback(job, tmp_path):
+def test_the_embedded_ray_stays_on_loopback_even_if_ray_was_imported_first(job, tmp_path):
     words, env = job
     put(tmp_path / "in", {"a.jsonl": letters(3)})
     env = {name: value for name, value in env.items() if not name.startswith(("RAY_", "AWS_"))}
     trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind,sendto", "-o", tmp_path / "trace"]
     alone = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    subprocess.run([*alone, *trace, *SCRUBLINE, *words("out", "--workers", "1")], env=env, check=True, timeout=600)
+    after_ray = [sys.executable, "-c", "import sys, ray; from scrubline.cli import main; sys.exit(main())"]
+    subprocess.run([*alone, *trace, *after_ray, *words("out", "--workers", "1")], env=env, check=True, timeout=600)
     addresses = set(re.findall(r'inet_(?:addr|pton)\((?:AF_INET6, )?"([^"]+)"', (tmp_path / "trace").read_text()))
     assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}

@@ -11,6 +11,9 @@ import pytest
 from lakes import all_bytes, letters, picture, rows_of, samples, scan
 
 from scrubline import UsageError
+from scrubline.keys import Keys
+from scrubline.provenance.journal import journal_parts, read_journal
+from scrubline.provenance.output import Output
 from scrubline.provenance.verify import verify
 
 MAIL = b"From: Ines <ines@postbox.net>\nTo: desk@postbox.net\nSubject: Hedges\nMessage-ID: <1@x>\n\nTrim them.\n"
@@ -48,6 +51,17 @@ def test_same_layout_keeps_format_order_and_schema(scrub, key):
     assert "Hedges" in by_suffix["txt"].read_text() and "Trim them." in by_suffix["txt"].read_text()
     assert manifest["notes"]["written as its text: the format cannot be rebuilt safely"] == 1
     assert b"ines" not in all_bytes(out).replace(b"lines", b"") and verify(out, key).ok
+
+
+def test_a_file_that_was_split_is_joined_again_in_order(scrub, key):
+    rows = [row | {"n": n} for n, row in enumerate(letters(300))]
+    files = {"a.jsonl": rows, "b.parquet": parquet(pa.Table.from_pylist(rows))}
+    out, manifest = scrub(files, layout="same", shard_size=1500)
+    lines, table = (out / shard["path"] for shard in manifest["shards"])
+    assert [json.loads(line) for line in lines.read_text().splitlines()] == pq.read_table(table).to_pylist()
+    assert pq.read_table(table)["n"].to_pylist() == list(range(300)) and pq.read_metadata(table).num_row_groups > 2
+    journal = pa.concat_tables(read_journal(Output(out, Keys(key)), part) for part in journal_parts(manifest))
+    assert journal["row"].to_pylist() == [*range(300)] * 2 and verify(out, key).ok
 
 
 def test_kept_paths_are_mirrored_and_the_manifest_says_so(scrub, key):
