@@ -12,9 +12,10 @@ import numpy as np
 import torch
 
 from recipes.tagger import augment, teacher
-from recipes.tagger.corpora import SHARES, Document, is_kept_back, read_corpora, read_jsonl
+from recipes.tagger.corpora import SHARES, is_kept_back, read_corpora, read_jsonl
 from recipes.tagger.export import export, public_figures
 from recipes.tagger.generate import Generator
+from recipes.tagger.labels import Document
 from recipes.tagger.lexicon import build_lexicon
 from recipes.tagger.model import Model, batch_of
 from recipes.tagger.pools import Pools
@@ -23,7 +24,7 @@ from scrubline.models.tagger.network import WEIGHTS, Network
 from scrubline.models.tagger.tagger import Tagger
 
 BATCH_LENGTH = 16_000  # characters
-GENERATED, WEB_SHARE = 14_000, 0.5  # documents in an epoch
+GENERATED, WEB_SHARE = 16_000, 0.5  # documents in an epoch
 Value = TypeVar("Value")
 
 
@@ -100,7 +101,7 @@ def _train(model: Model, epochs: int, next_epoch: Callable[[], list[list[Documen
             pace = min(1.0, 1.3 * (1 - done), 0.05 + 100 * done)
             optimiser.param_groups[0]["lr"] = 0.002 * pace
             optimiser.zero_grad()
-            loss = model.loss(batch_of(documents, model.lexicon))
+            loss = model.loss(batch_of(documents, model.lexicon, people_only=number % 2 == 0))
             loss.backward()
             optimiser.step()
             model.identities.step(0.04 * pace)

@@ -1,25 +1,19 @@
-"""The labelled corpora, as documents whose stretches each carry the labels that they may have."""
+"""Reads the labelled corpora and the name lists."""
 
 import csv
 import gzip
 import json
 import re
 import zlib
-from collections.abc import Iterable
 from pathlib import Path
 
-from scrubline.models.titles import TITLES
-
-# A label is a set of these bits, since a corpus may say only that a litigant is a person or an organisation.
-NONE, PERSON, LOCATION, ORG = 1, 2, 4, 8
-NOT_PERSON, ANYTHING = NONE | LOCATION | ORG, 15
-
-Document = list[tuple[str, int]]
+from recipes.tagger.labels import ANYTHING, LOCATION, NONE, NOT_PERSON, ORG, PERSON, Document, document
+from recipes.tagger.repairs import doubt_relatives, restore_hindi
 
 # How much of each corpus an epoch reads.
 SHARES = {
-    "btc": 1.0, "crossner": 0.6, "ewt": 1.3, "hiner": 1.0, "inlegal": 0.7, "litbank": 0.5, "multiconer_en": 0.4,
-    "multiconer_hi": 0.4, "pud": 1.0, "wikigold": 1.0, "wnut17": 1.6,
+    "btc": 1.0, "crossner": 0.5, "ewt": 1.3, "hiner": 2.0, "hiner_old": 0.25, "inlegal": 0.7, "litbank": 0.5,
+    "multiconer_en": 0.35, "multiconer_hi": 0.8, "pud": 1.0, "wikigold": 1.0, "wnut17": 1.6,
 }  # fmt: skip
 _LABELS = {
     "PERSON": PERSON, "LOC": LOCATION, "ORG": ORG, "HANDLE": ANYTHING, "PRECEDENT": ANYTHING, "PRODUCT": NONE | ORG,
@@ -30,9 +24,6 @@ _BODY = re.compile(
     r"|government|govt|officer|collector|director|secretary|registrar|manager|inspector|police|of|the|society|trust"
     r"|university|college|association|industries|insurance|m/s|income|india|engineer|tribunal|court|committee)\b"
 )
-_TITLE_WORDS = sorted(TITLES | {"gen", "sen", "rep", "lady", "lord", "old", "young", "poor", "little", "the", "late"})
-_LEADING_TITLES = re.compile(rf"(?i)(?:(?:{'|'.join(_TITLE_WORDS)})[. ']+)*(?=\w)")
-_SENTENCE_END = re.compile(r"(?<=[a-z]{3}[.?!] )|(?<=\n)")
 
 
 def read_jsonl(path: Path) -> list[dict]:
@@ -49,12 +40,13 @@ def read_corpora(data: Path) -> tuple[dict[str, list[Document]], dict[str, list[
     """Each corpus's training part, and the tenth that is kept back for choosing thresholds."""
     train: dict[str, list[Document]] = {}
     kept_back: dict[str, list[Document]] = {}
-    for name in SHARES:
+    for name in (name for name in SHARES if name != "hiner_old"):
         for row in read_jsonl(data / f"train/{name}.jsonl.gz"):
-            spans = [(s["start"], s["end"], _label(name, s["label"], row["text"][s["start"] : s["end"]]))
-                     for s in row["spans"]]  # fmt: skip
             part = kept_back if is_kept_back(row["text"]) else train
-            part.setdefault(name, []).append(document(row["text"], spans))
+            part.setdefault("hiner_old" if "oldval" in row["id"] else name, []).append(_document(name, row))
+    for part in (train, kept_back):
+        part["hiner_old"] = restore_hindi(part["hiner_old"], train["hiner"] + train["multiconer_hi"])
+    train["inlegal"] = list(map(doubt_relatives, train["inlegal"]))
     return train, kept_back
 
 
@@ -62,23 +54,10 @@ def is_kept_back(text: str) -> bool:
     return zlib.crc32(text.encode()) % 10 == 0
 
 
-def document(text: str, spans: Iterable[tuple[int, int, int]]) -> Document:
-    """Unlabelled text is cut at its sentences' ends, so that a long document can be split there."""
-    stretches: Document = []
-    done = 0
-    for start, end, label in [*sorted(spans), (len(text), len(text), NONE)]:
-        if start < done:
-            continue
-        if label == PERSON and (titles := _LEADING_TITLES.match(text, start, end)):
-            start = titles.end()
-        stretches += [(piece, NONE) for piece in _SENTENCE_END.split(text[done:start])]
-        stretches.append((text[start:end], label))
-        done = end
-    return [stretch for stretch in stretches if stretch[0]]
-
-
-def text_of(stretches: Document) -> str:
-    return "".join(text for text, _ in stretches)
+def _document(corpus: str, row: dict) -> Document:
+    text = row["text"]
+    spans = [(s["start"], s["end"], _label(corpus, s["label"], text[s["start"] : s["end"]])) for s in row["spans"]]
+    return document(text, spans)
 
 
 def _label(corpus: str, label: str, value: str) -> int:

@@ -13,6 +13,7 @@ from scrubline.models.tagger import network
 from scrubline.models.tagger.words import name_key
 
 EXACT = 1 << 24  # float32 holds every whole number up to here
+WORD_MAX, FEATURE_MAX = 39, 11  # so that a word's row and its eight features' add up within a signed byte
 
 
 @torch.no_grad()
@@ -21,16 +22,15 @@ def export(model: Model, public_figures: list[str], path: Path) -> None:
         "format_version": np.array(network.FORMAT_VERSION),
         "keys": model.lexicon.keys,
         "knowledge": model.lexicon.knowledge,
-        "words": _whole(model.word_table(), network.EMBEDDING_SCALE, np.int8),
-        "features": _whole(model.features.values, network.EMBEDDING_SCALE, np.int8),
+        "words": _whole(model.word_table(), network.EMBEDDING_SCALE, np.int8).clip(-WORD_MAX, WORD_MAX),
+        "features": _whole(model.features.values, network.EMBEDDING_SCALE, np.int8).clip(-FEATURE_MAX, FEATURE_MAX),
         "public_figures": np.frombuffer("\n".join(public_figures).encode(), np.uint8),
     }
-    largest_embedding = int(np.abs(arrays["words"]).max()) + 8 * int(np.abs(arrays["features"]).max())
     for number, layer in enumerate(model.layers):
         scale = network.HIDDEN_SCALE if number else network.EMBEDDING_SCALE
         weights = arrays[f"w{number}"] = _whole(layer.weight.T, network.WEIGHT_SCALE, np.int16)
         bias = arrays[f"b{number}"] = _whole(layer.bias, network.WEIGHT_SCALE * scale, np.int32)
-        largest = np.abs(weights).sum(axis=0) * (network.HIDDEN_MAX if number else largest_embedding) + np.abs(bias)
+        largest = np.abs(weights).sum(axis=0) * (network.HIDDEN_MAX if number else 127) + np.abs(bias)
         if largest.max() >= EXACT:
             raise ValueError(f"the sums of layer {number} might not be exact in float32")
     with zipfile.ZipFile(path, "w") as archive:  # numpy's own writer would stamp each member with the time
@@ -42,7 +42,7 @@ def export(model: Model, public_figures: list[str], path: Path) -> None:
 
 
 def public_figures(data: Path, pools: Pools) -> list[str]:
-    """Pantheon's names, less those that many private people share, such as a common first name with a common surname."""
+    """Pantheon's names, less those that many private people share."""
 
     def is_commonplace(name: str) -> bool:
         first, *rest = name.split()

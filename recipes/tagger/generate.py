@@ -1,7 +1,7 @@
 """Documents made from the templates, for the kinds of text that the corpora lack.
 
 A template is a line. `[a|b]` picks one, `{slot}` draws a value, and `\\n` breaks the line. A line `@slot: a|b` lists a
-slot's values, which may be templates themselves; `@slot=ORG: ...` gives them a label. A file's `%weight N` is its share.
+slot's values, which may be templates themselves; `@slot=ORG: ...` gives them a label. `%weight N` is a file's share.
 """
 
 import random
@@ -10,7 +10,7 @@ import string
 from collections.abc import Callable
 from pathlib import Path
 
-from recipes.tagger.corpora import LOCATION, NONE, NOT_PERSON, ORG, PERSON, Document
+from recipes.tagger.labels import LOCATION, NONE, NOT_PERSON, ORG, PERSON, Document
 from recipes.tagger.pools import Pools, varied
 
 _CHOICE = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
@@ -42,6 +42,7 @@ class Generator:
             "hi_last": lambda: (varied(rng, pools.hindi.last), PERSON),
             "hi_place": lambda: (varied(rng, pools.hindi_places), LOCATION),
             "town": lambda: (pools.town(rng), LOCATION),
+            "coined": lambda: (_coined(rng), NONE),
             "known_org": lambda: (rng.choice(pools.organisations), ORG),
             "Word": lambda: (rng.choice(pools.faked["word"]).title(), NONE),
             "A": lambda: (rng.choice(string.ascii_uppercase + "AJKMRSİŞÖŁÉ"), NONE),
@@ -99,3 +100,9 @@ class Generator:
         values, label = self._slots[slot]
         stretches = self._filled(self._rng.choice(values))
         return stretches if label is None else [("".join(text for text, _ in stretches), label)]
+
+
+def _coined(rng: random.Random) -> str:
+    """A made-up stem, of the kind that brands and medicines are named with."""
+    onsets = [*"bcdfjklmnprstvxz", "tr", "pr", "br", "qu", "st", "fl"]
+    return "".join(rng.choice(onsets) + rng.choice("aeiouy") for _ in range(rng.randint(1, 2))).title()

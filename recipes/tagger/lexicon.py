@@ -1,6 +1,8 @@
 """The words that the tagger knows, with what the lists, the word vectors and the corpora say about each."""
 
+import calendar
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,18 +10,18 @@ from functools import cache
 
 import numpy as np
 
-from recipes.tagger.corpora import LOCATION, ORG, PERSON, Document
+from recipes.tagger.labels import LOCATION, ORG, PERSON, Document
 from recipes.tagger.pools import Pools
 from scrubline.models.tagger import words as tagger_words
 from scrubline.models.tagger.alphabet import EDGE
-from scrubline.models.tagger.words import ANY, COMMON, NEVER, PLAIN
+from scrubline.models.tagger.words import ANY, COMMON, LEADS, NEVER, NO_PERSON, PLAIN
+from scrubline.models.titles import TITLES
 
 COMPONENTS = 160
 LIST_COLUMNS = slice(0, 8)  # the facts that come from lists which training also draws names from
 UNRANKED = 1_000_000
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963])+")
-_CALENDAR = """monday tuesday wednesday thursday friday saturday sunday january february march april may june july
-    august september october november december""".split()
+_CALENDAR = (*calendar.day_name, *calendar.month_name[1:])
 key_of = cache(tagger_words.key_of)
 
 
@@ -35,78 +37,110 @@ class Lexicon:
     ordinary: set[str]
 
 
+class Evidence:
+    """What each source says of each word, as columns with a row for each key."""
+
+    def __init__(self, pools: Pools, labelled: list[Document], pages: list[str], spellings: dict[str, int]) -> None:
+        self.web = web = Counter(word for page in pages for word in _WORD.findall(page))
+        corpus = Counter((word, label) for doc in labelled for text, label in doc for word in _WORD.findall(text))
+        ranks = {word: rank for rank, word in enumerate(spellings) if word.isalpha()}
+        first = {name: count for name, count in pools.us_first.items() if count >= 60}
+        last = {name: rank for name, rank in pools.us_last.items() if rank <= 60_000}
+        towns = _words_in(place for places in pools.towns.values() for place in places)
+        listed_first, listed_last = _words_in(pools.listed.first), _words_in(pools.listed.last)
+        seen = _totals(web.items()) + _totals((word, count) for (word, _), count in corpus.items())
+        known = {key_of(word) for word in (*ranks, *first, *last, *towns, *listed_first, *listed_last, *TITLES, EDGE)}
+        self.keys = np.array([*sorted(known | {key for key, n in seen.items() if n > 1}), 0xFFFFFFFF], np.uint32)
+        self.row_of = {key: row for row, key in enumerate(self.keys.tolist())}
+
+        self.vector_row = self._least((word, spellings[word]) for word in ranks).astype(int)
+        self.lower_rank = self._least(item for item in ranks.items() if item[0].islower())
+        self.upper_rank = self._least(item for item in ranks.items() if item[0].isupper())
+        self.title_rank = self._least((w, rank) for w, rank in ranks.items() if not (w.islower() or w[1:].isupper()))
+        self.on_web = self._sum(web.items())
+        self.on_web_lower = self._sum(item for item in web.items() if item[0].islower())
+        self.first_count, self.last_rank = self._sum(first.items()), self._least(last.items())
+        self.listed_first, self.listed_last, self.town = map(self.among, (listed_first, listed_last, towns))
+        self.in_corpora = self._sum((word, n) for (word, _), n in corpus.items())
+        self.as_person = self._sum((word, n) for (word, label), n in corpus.items() if label == PERSON)
+        self.as_other_name = self._sum((word, n) for (word, label), n in corpus.items() if label in (LOCATION, ORG))
+        self.capitalised = self._sum((word, n) for (word, _), n in corpus.items() if word.istitle())
+        self.devanagari = self.among(word for word, _ in corpus if "\u0900" <= word[0] <= "\u0963")
+
+    def among(self, words: Iterable[str]) -> np.ndarray:
+        return self._sum((word, 1) for word in words) > 0
+
+    def _sum(self, values: Iterable[tuple[str, int]]) -> np.ndarray:
+        return self._column(values, np.add, 0)
+
+    def _least(self, values: Iterable[tuple[str, int]]) -> np.ndarray:
+        return self._column(values, np.minimum, UNRANKED)
+
+    def _column(self, values: Iterable[tuple[str, int]], combine: np.ufunc, empty: int) -> np.ndarray:
+        column = np.full(len(self.keys), empty, np.float64)
+        rows, amounts = zip(*((self.row_of.get(key_of(word), -1), value) for word, value in values), strict=True)
+        combine.at(column, np.array(rows), amounts)
+        column[-1] = empty
+        return column
+
+
 def build_lexicon(
     pools: Pools, labelled: list[Document], pages: list[str], spellings: dict[str, int], vectors: np.ndarray
 ) -> Lexicon:
-    web = Counter(word for page in pages for word in _WORD.findall(page))
-    corpus = Counter((word, label) for doc in labelled for text, label in doc for word in _WORD.findall(text))
-    seen = _totals(web.items()) + _totals((word, count) for (word, _), count in corpus.items())
-    ranks = {word: rank for rank, word in enumerate(spellings) if word.isalpha()}
-    first = {name: count for name, count in pools.us_first.items() if count >= 60}
-    last = {name: rank for name, rank in pools.us_last.items() if rank <= 60_000}
-    towns = [word for places in pools.towns.values() for place in places for word in _WORD.findall(place)]
-    listed = [[word for name in names for word in _WORD.findall(name)] for names in vars(pools.listed).values()]
-    known = {key_of(word) for word in (*ranks, *first, *last, *towns, *listed[0], *listed[1], EDGE)}
-    keys = np.array([*sorted(known | {key for key, count in seen.items() if count > 1}), 0xFFFFFFFF], np.uint32)
-    row_of = {key: row for row, key in enumerate(keys.tolist())}
-
-    def column(values: Iterable[tuple[str, float]], combine: np.ufunc = np.add, empty: float = 0) -> np.ndarray:
-        result = np.full(len(keys), empty, np.float64)
-        rows, amounts = zip(*((row_of.get(key_of(word), -1), value) for word, value in values), strict=True)
-        combine.at(result, np.array(rows), amounts)
-        result[-1] = empty
-        return result
-
-    lower_rank, title_rank, upper_rank = (
-        column(((word, rank) for word, rank in ranks.items() if test(word)), np.minimum, UNRANKED)
-        for test in (str.islower, lambda word: not word.islower() and not word[1:].isupper(), str.isupper)
+    evidence = Evidence(pools, labelled, pages, spellings)
+    knowledge = _knowledge(evidence)
+    rare = np.minimum(evidence.lower_rank, evidence.title_rank) > 15_000
+    rare &= (evidence.in_corpora + evidence.on_web_lower < 30) & ~evidence.among([EDGE])
+    ordinary = {word.lower() for word in evidence.web if knowledge[evidence.row_of.get(key_of(word), -1)] & COMMON}
+    return Lexicon(
+        evidence.keys, knowledge, _facts(evidence), _components(vectors, evidence.vector_row), rare, ordinary
     )
-    web_lower = column((word, count) for word, count in web.items() if word.islower())
-    web_all = column(web.items())
-    first_count, last_rank = column(first.items()), column(last.items(), np.minimum, UNRANKED)
-    listed_first, listed_last, town = (column((word, 1) for word in group) > 0 for group in (*listed, towns))
-    corpus_all = column((word, count) for (word, _), count in corpus.items())
-    as_person = column((word, count) for (word, label), count in corpus.items() if label == PERSON)
-    as_name = column((word, count) for (word, label), count in corpus.items() if label in (PERSON, LOCATION, ORG))
-    capitalised = column((word, count) for (word, _), count in corpus.items() if word.istitle())
-    capitalised_name = column((w, n) for (w, label), n in corpus.items() if w.istitle() and label & (LOCATION | ORG))
-    devanagari = column((word, 1) for word, _ in corpus if "\u0900" <= word[0] <= "\u0963") > 0
 
-    usually_lower = np.where(web_all >= 8, web_lower > 0.3 * web_all, lower_rank < np.minimum(title_rank, 200_000))
-    hardly_a_person = (corpus_all >= 100) & (as_person <= 0.004 * corpus_all)
-    name_like = (first_count >= 2000) | (last_rank <= 2500) | ((as_person >= 2) & (as_person > 0.05 * corpus_all))
-    name_like |= (lower_rank > 20_000) & (listed_first | listed_last | (first_count > 0) | (last_rank < UNRANKED))
-    plain = usually_lower & (hardly_a_person | ~name_like)
-    plain |= devanagari & (corpus_all >= 20) & (as_name <= 0.02 * corpus_all) & (as_person <= 0.004 * corpus_all)
-    never = plain & hardly_a_person & (capitalised >= 40) & (capitalised_name <= 0.1 * capitalised)
-    never &= (first_count < 1000) & (last_rank > 10_000) & ~listed_first & ~listed_last
-    common = ((lower_rank < 60_000) & (lower_rank < 1.5 * title_rank)) | (usually_lower & (web_lower >= 5))
-    common |= (devanagari & (corpus_all >= 10) & (as_person < 0.3 * corpus_all)) | (
-        column((w, 1) for w in _CALENDAR) > 0
-    )
-    letters = column((letter, 1) for letter in "abcdefghijklmnopqrstuvwxyz") > 0
-    knowledge = (ANY + PLAIN * (plain | letters) + NEVER * (never & ~letters) + COMMON * common).astype(np.uint8)
 
-    def scarcity(rank: np.ndarray) -> np.ndarray:
+def _knowledge(e: Evidence) -> np.ndarray:
+    """The bits that decide which words are candidates."""
+    by_rank = e.lower_rank < np.minimum(e.title_rank, 200_000)
+    usually_lower = np.where(e.on_web >= 8, e.on_web_lower > 0.3 * e.on_web, by_rank)
+    listed = e.listed_first | e.listed_last | (e.first_count > 0) | (e.last_rank < UNRANKED)
+    hardly_a_person = (e.in_corpora >= 100) & (e.as_person <= 0.004 * e.in_corpora)
+    often_a_person = (e.as_person >= 2) & (e.as_person > 0.05 * e.in_corpora)
+    name_like = often_a_person | (e.first_count >= 20_000) | (listed & (e.lower_rank > 20_000))
+    name_like |= ((e.first_count >= 2000) | (e.last_rank <= 2500)) & (e.on_web_lower < 30)
+    letter = e.among(string.ascii_lowercase)
+
+    plain = letter | (usually_lower & (hardly_a_person | ~name_like))
+    plain |= e.devanagari & (e.in_corpora >= 20) & (e.as_other_name + 5 * e.as_person <= 0.02 * e.in_corpora)
+    function_word = plain & hardly_a_person & (e.capitalised >= 40) & (e.as_other_name <= 0.03 * e.capitalised)
+    never = ~letter & ((function_word & ~listed) | e.among(["the", "and", "of", "is", "was", "has", "said"]))
+    no_person = ~letter & ~listed & usually_lower & (e.lower_rank < 30_000) & (hardly_a_person | (e.as_person < 2))
+    common = (e.lower_rank < np.minimum(1.5 * e.title_rank, 60_000)) | (usually_lower & (e.on_web_lower >= 5))
+    common |= e.among(_CALENDAR) | (e.devanagari & (e.in_corpora >= 10) & (e.as_person < 0.3 * e.in_corpora))
+    leads = e.among(TITLES) | (((e.first_count >= 2000) | e.listed_first) & ~hardly_a_person & ~letter)
+    bits = ANY + PLAIN * plain + NEVER * never + COMMON * common + NO_PERSON * no_person + LEADS * leads
+    return bits.astype(np.uint8)
+
+
+def _facts(e: Evidence) -> np.ndarray:
+    """What the network is told. No fact counts labels, or it would learn to trust what only training words have."""
+
+    def frequency(rank: np.ndarray) -> np.ndarray:
         return np.log(UNRANKED / (rank + 10)).clip(0) / 4
 
-    facts = [
-        np.log1p(first_count) / 6, first_count > 0, scarcity(last_rank), last_rank < UNRANKED, listed_first,
-        listed_last, town, first_count > 5000,
-        scarcity(lower_rank), scarcity(title_rank), scarcity(upper_rank),
-        np.log((title_rank + 10) / (lower_rank + 10)).clip(-3, 3), np.log1p(web_lower) / 4,
-        np.log1p(web_all - web_lower) / 4, (2 * web_lower - web_all) / (web_all + 2),
-        devanagari * np.log1p(corpus_all) / 4,
+    from_lists = [
+        np.log1p(e.first_count) / 6, e.first_count > 0, e.first_count > 5000, frequency(e.last_rank),
+        e.last_rank < UNRANKED, e.listed_first, e.listed_last, e.town,
     ]  # fmt: skip
-    vector_rows = column(((word, spellings[word]) for word in ranks), np.minimum, UNRANKED).astype(int)
-    return Lexicon(
-        keys,
-        knowledge,
-        np.stack(facts, axis=1).astype(np.float32),
-        _components(vectors, vector_rows),
-        (np.minimum(lower_rank, title_rank) > 15_000) & (corpus_all + web_lower < 30) & (keys != key_of(EDGE)),
-        {word for word in map(str.lower, web) if common[row_of.get(key_of(word), -1)]},
-    )
+    from_text = [
+        frequency(e.lower_rank), frequency(e.title_rank), frequency(e.upper_rank),
+        np.log((e.title_rank + 10) / (e.lower_rank + 10)).clip(-3, 3),
+        np.log1p(e.on_web_lower) / 4, np.log1p(e.on_web - e.on_web_lower) / 4,
+        (2 * e.on_web_lower - e.on_web) / (e.on_web + 2), e.devanagari * np.log1p(e.in_corpora) / 4,
+    ]  # fmt: skip
+    return np.stack(from_lists + from_text, axis=1).astype(np.float32)
+
+
+def _words_in(names: Iterable[str]) -> list[str]:
+    return [word for name in names for word in _WORD.findall(name)]
 
 
 def _totals(counts: Iterable[tuple[str, int]]) -> Counter[int]:

@@ -7,10 +7,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from recipes.tagger.corpora import ANYTHING, NONE, Document
+from recipes.tagger.labels import ANYTHING, NONE, Document
 from recipes.tagger.lexicon import LIST_COLUMNS, Lexicon
 from scrubline.models.tagger.network import LABELS, MESSAGE
-from scrubline.models.tagger.words import AFFIXES, FEATURE_BITS, MARGIN, REACH, candidates_of, context_of, read_words
+from scrubline.models.tagger.words import (
+    AFFIXES,
+    FEATURE_BITS,
+    MARGIN,
+    REACH,
+    candidates_of,
+    context_of,
+    read_words,
+    spellings_of,
+)
 
 EMBEDDING, WORD, FIRST, SECOND = 64, 40, 160, 96
 
@@ -25,7 +34,7 @@ class Batch(NamedTuple):
     continues: np.ndarray
 
 
-def batch_of(documents: list[Document], lexicon: Lexicon) -> Batch:
+def batch_of(documents: list[Document], lexicon: Lexicon, people_only: bool) -> Batch:
     stretches = [(MARGIN, NONE)]
     owners = [0]
     for number, document in enumerate(documents):
@@ -34,12 +43,12 @@ def batch_of(documents: list[Document], lexicon: Lexicon) -> Batch:
     words = read_words("".join(text for text, _ in stretches))
     rows = lexicon.keys.searchsorted(words.keys)
     rows[lexicon.keys[rows] != words.keys] = len(lexicon.keys) - 1
-    candidates = candidates_of(words, lexicon.knowledge[rows])
+    candidates = candidates_of(words, lexicon.knowledge[rows], people_only)
     windows, neighbours = context_of(candidates, len(rows))
     stretch = np.cumsum([len(text) for text, _ in stretches]).searchsorted(words.starts, "right")
     owner = np.array(owners)[stretch[candidates]]
     neighbours[np.append(owner, -1)[neighbours] != owner[:, None]] = len(candidates)
-    groups = np.unique((owner << 32) + words.keys[candidates], return_inverse=True)[1]
+    groups = np.unique((owner << 32) + spellings_of(words, candidates), return_inverse=True)[1]
     allowed = np.array([label for _, label in stretches])[stretch[candidates]]
     continues = stretch[candidates] == stretch[candidates - 1]
     return Batch(rows, words.features.T.astype(np.int64), windows, neighbours, groups, allowed, continues)
@@ -100,7 +109,7 @@ class Model(nn.Module):
         named = torch.from_numpy((batch.allowed & NONE == 0) & (batch.allowed != ANYTHING))
         continues = torch.from_numpy(batch.continues).float()
         joins = functional.binary_cross_entropy_with_logits(logits[:, -1], continues, named.float(), reduction="sum")
-        return (labels.sum() + 0.2 * joins) / 1000
+        return (labels.sum() + 0.4 * joins) / 1000
 
     def _embed(self, batch: Batch) -> Tensor:
         """Each source of knowledge is hidden now and then, so that the network also learns to do without it."""

@@ -11,14 +11,18 @@ from pathlib import Path
 import faker.providers.person
 from faker import Faker
 
-from recipes.tagger.corpora import LOCATION, ORG, PERSON, Document, read_list
+from recipes.tagger.corpora import read_list
+from recipes.tagger.labels import LOCATION, ORG, PERSON, Document
 
 _LATIN = re.compile(r"[A-ZÀ-ÞĀ-ɏ][A-Za-zÀ-ɏḀ-ỿ'’ .-]+")
 _DEVANAGARI = re.compile(r"[\u0900-\u0963]{2,}(?: [\u0900-\u0963]+)*")
-_ADDRESS_LOCALES = """en_US en_GB en_IN en_AU en_CA en_IE en_NZ de_DE de_AT fr_FR es_ES es_MX it_IT nl_NL pt_BR pt_PT
-    pl_PL cs_CZ sv_SE no_NO da_DK fi_FI hu_HU hr_HR sl_SI ro_RO id_ID""".split()
-_PROSE_LOCALES = "fr_FR de_DE es_ES it_IT nl_NL pl_PL cs_CZ da_DK la tl_PH vi_VN".split()
-_FAKED = "job email url user_name iban credit_card_number ipv4 ssn catch_phrase color_name".split()
+_ADDRESS_LOCALES = (
+    "en_US", "en_GB", "en_IN", "en_AU", "en_CA", "en_IE", "en_NZ", "de_DE", "de_AT", "fr_FR", "es_ES", "es_MX", "it_IT",
+    "nl_NL", "pt_BR", "pt_PT", "pl_PL", "cs_CZ", "sv_SE", "no_NO", "da_DK", "fi_FI", "hu_HU", "hr_HR", "sl_SI", "ro_RO",
+    "id_ID",
+)  # fmt: skip
+_PROSE_LOCALES = ("fr_FR", "de_DE", "es_ES", "it_IT", "nl_NL", "pl_PL", "cs_CZ", "da_DK", "la", "tl_PH", "vi_VN")
+_FAKED = ("job", "email", "url", "user_name", "iban", "credit_card_number", "ipv4", "catch_phrase", "color_name")
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from recipes.tagger.corpora import PERSON, Document, text_of
+from recipes.tagger.labels import PERSON, Document, text_of
 from scrubline.models.tagger.tagger import Tagger
 from scrubline.models.titles import TITLES
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from recipes.tagger.corpora import ANYTHING, LOCATION, NONE, NOT_PERSON, ORG, PERSON, Document, document
+from recipes.tagger.labels import ANYTHING, LOCATION, NONE, NOT_PERSON, ORG, PERSON, Document, document
 
 PAGE_LENGTH = 5000
 Entities = list[tuple[int, int, str]]

@@ -7,12 +7,13 @@ from dataclasses import replace
 from scrubline.findings import Finding
 from scrubline.models.titles import TITLES
 
-_LABELS = {
-    **dict.fromkeys("PER PERS PRS PS PERSNAME NAME FIRSTNAME LASTNAME MIDDLENAME FIRST_NAME LAST_NAME GIVENNAME "
-                    "SURNAME PATIENT DOCTOR STAFF HCW NAME_STUDENT".split(), "PERSON"),
-    **dict.fromkeys("LOC GPE LC GPE_LOC PLACENAME GEOGNAME CITY STATE COUNTRY".split(), "LOCATION"),
-    **dict.fromkeys("ORGANIZATION ORGANISATION OG GPE_ORG ORGNAME HOSPITAL HOSP".split(), "ORG"),
-}  # fmt: skip
+_THEIR_LABELS = {
+    "PERSON": "PER PERS PRS PS PERSNAME NAME FIRSTNAME LASTNAME MIDDLENAME FIRST_NAME LAST_NAME GIVENNAME SURNAME "
+    "PATIENT DOCTOR STAFF HCW",
+    "LOCATION": "LOC GPE LC GPE_LOC PLACENAME GEOGNAME CITY STATE COUNTRY",
+    "ORG": "ORGANIZATION ORGANISATION OG GPE_ORG ORGNAME HOSPITAL HOSP",
+}
+_LABELS = {theirs: ours for ours, names in _THEIR_LABELS.items() for theirs in names.split()}
 _LINE = re.compile(r"[^\r\n]+")
 _BEFORE = re.compile(r"[\s\"'“‘(\[<*_,.:;-]*(?:the\s+)?", re.IGNORECASE)
 _TITLES = re.compile(rf"(?:(?:{'|'.join(sorted(TITLES))})(?:\.\s*|\s+))*", re.IGNORECASE)

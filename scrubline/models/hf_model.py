@@ -38,7 +38,10 @@ def find(name: str) -> Path | None:
         for place in (folder / name, folder / name.replace("/", "--"), folder / name.rpartition("/")[2]):
             if _is_model(place):
                 return place
-    return hub.snapshot(name, _needed, _is_model)
+    cached = hub.cached(name, _is_model)
+    if cached and (cached / "README.md").is_file():
+        return cached
+    return hub.fetched(name, _is_model, _needed) or cached  # transformers caches a model without its card
 
 
 def files_of(folder: Path) -> list[Path]:

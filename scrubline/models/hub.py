@@ -5,28 +5,33 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from scrubline.models.runtime import runtime
 
 _ANSWER_SECONDS = 10
 
 
-def snapshot(repo: str, choose: Callable[[list[str]], list[str]], is_whole: Callable[[Path], bool]) -> Path | None:
-    """The cached copy, or else one try at the hub. `choose` picks what to fetch from the repository's file names."""
+def cached(repo: str, is_whole: Callable[[Path], bool]) -> Path | None:
+    return _snapshot(repo, is_whole, local_files_only=True, allow_patterns=[])
+
+
+def fetched(repo: str, is_whole: Callable[[Path], bool], choose: Callable[[list[str]], list[str]]) -> Path | None:
+    """One try at the hub. `choose` picks what to fetch from the repository's file names."""
+    if runtime.offline or not (files := _files_of(repo)):
+        return None
+    return _snapshot(repo, is_whole, allow_patterns=choose(files), etag_timeout=_ANSWER_SECONDS)
+
+
+def _snapshot(repo: str, is_whole: Callable[[Path], bool], **options: Any) -> Path | None:
     from huggingface_hub import snapshot_download
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    with suppress(Exception):  # the client's errors for "not there" share no base class
-        folder = Path(snapshot_download(repo, local_files_only=True, allow_patterns=[]))
-        if is_whole(folder):
-            return folder
-    if runtime.offline or not (files := _files_of(repo)):
+    try:
+        folder = Path(snapshot_download(repo, **options))
+    except Exception:  # the client's errors for "not there" share no base class
         return None
-    with suppress(Exception):
-        folder = Path(snapshot_download(repo, allow_patterns=choose(files), etag_timeout=_ANSWER_SECONDS))
-        if is_whole(folder):
-            return folder
-    return None
+    return folder if is_whole(folder) else None
 
 
 def _files_of(repo: str) -> list[str]:

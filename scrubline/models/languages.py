@@ -33,11 +33,11 @@ _CODE_OF = {name: code for code, _, *names in _ENTRIES for name in (code, *names
 _SCRIPTS_OF = {code: {"Hani", "Kana"} if script == "Jpan" else {script} for code, script, *_ in _ENTRIES}
 
 # Values of a language field that name no human language. Corpora of source code put theirs in the same field.
-_NO_LANGUAGE = frozenset(
-    """und unk unknown undetermined none null nan n mul multi multilingual mixed zxx xx auto other code text
-    assembly bash c c# c++ cpp csharp css dart dockerfile elixir go golang haskell html java javascript js json julia
-    jupyter kotlin lua makefile markdown matlab perl php powershell py python r ruby rust scala shell sql swift tex
-    typescript xml yaml""".split()
+_NO_LANGUAGE = re.compile(
+    r"|und|unk|unknown|undetermined|none|null|nan|n|mul|multi|multilingual|mixed|zxx|xx|auto|other|code|text|assembly"
+    r"|bash|c|c#|c\+\+|cpp|csharp|css|dart|dockerfile|elixir|go|golang|haskell|html|java|javascript|js|json|julia"
+    r"|jupyter|kotlin|lua|makefile|markdown|matlab|perl|php|powershell|py|python|r|ruby|rust|scala|shell|sql|swift|tex"
+    r"|typescript|xml|yaml"
 )
 
 # The first word of a letter's Unicode name, and its script.
@@ -85,7 +85,7 @@ def language_code(field: str) -> str | None:
     A value that is not recognised stays a language, which no model has unless it declares the same.
     """
     first, *rest = re.split(r"[-_\s(),./;]+", field.strip().lower().removeprefix("__label__"))
-    if not first or first in _NO_LANGUAGE:
+    if _NO_LANGUAGE.fullmatch(first):
         return None
     return next((_CODE_OF[word] for word in (first, *(w for w in rest if len(w) > 4)) if word in _CODE_OF), first)
 

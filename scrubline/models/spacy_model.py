@@ -35,7 +35,8 @@ def find(name: str) -> Path | None:
     def without_wheels(files: list[str]) -> list[str]:
         return [file for file in files if not file.endswith(".whl")]
 
-    return find_local(name) or hub.snapshot(name if "/" in name else f"spacy/{name}", without_wheels, _is_pipeline)
+    repo = name if "/" in name else f"spacy/{name}"
+    return find_local(name) or hub.cached(repo, _is_pipeline) or hub.fetched(repo, _is_pipeline, without_wheels)
 
 
 def files_of(folder: Path) -> list[Path]:

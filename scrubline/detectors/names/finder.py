@@ -1,7 +1,7 @@
 """Sends a text to the name models that can read it, and says how much of it none can."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from scrubline.findings import Finding
@@ -42,7 +42,7 @@ class NameFinder:
 
     def is_common_word(self, word: str) -> bool:
         """Whether the word, in any case, is also an ordinary English or Hindi one, as Will and Baker are."""
-        return bool(load_network().knowledge_of(word) & COMMON)
+        return _is_common_word(word)
 
     def is_public_figure(self, name: str) -> bool:
         """Whether this is the whole name of someone widely known, and not one that many others share."""
@@ -67,6 +67,11 @@ class NameFinder:
                 found = model.find(text, thresholds)
                 findings += found if len(scripts) == len(amounts) else _in_scripts_of(model, text, found)
         return NameResult(_merged(findings), sum(uncovered.values()) / max(sum(amounts.values()), 1))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _is_common_word(word: str) -> bool:
+    return bool(load_network().knowledge_of(word) & COMMON)
 
 
 def _in_scripts_of(model: TextModel, text: str, findings: list[Finding]) -> list[Finding]:

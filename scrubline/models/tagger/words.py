@@ -19,6 +19,8 @@ PLAIN = 1  # no name unless it has a capital
 NEVER = 2  # no name at all
 COMMON = 4  # an ordinary word
 ANY = 8  # set in every row, the unknown word's too, so that a mask can rule out numbers
+NO_PERSON = 16  # an ordinary word that no list has as a person's name
+LEADS = 32  # a title or a first name: whatever follows may be a name, unless it alone lacks a capital
 
 _BASE = 0x9E3779B1
 _PREFIXES = np.array([[MAX_LENGTH], [3], [5]])  # the first is the whole word
@@ -72,9 +74,17 @@ def read_words(text: str) -> Words:
     return Words(starts, ends, hashes[0], initials, features)
 
 
-def candidates_of(words: Words, knowledge: np.ndarray) -> np.ndarray:
+def candidates_of(words: Words, knowledge: np.ndarray, people_only: bool) -> np.ndarray:
     """The words worth running the network at. `knowledge` is each word's lexicon bits."""
-    return ((knowledge & _excluding()[words.initials]) == 0).nonzero()[0]
+    against = knowledge & _excluding(people_only)[words.initials]
+    capitals = words.initials & UPPER
+    against[1:][((knowledge[:-1] & LEADS) != 0) & (capitals[1:] >= capitals[:-1])] &= NEVER | ANY
+    return (against == 0).nonzero()[0]
+
+
+def spellings_of(words: Words, candidates: np.ndarray) -> np.ndarray:
+    """Equal for mentions of one word. "Rose" and "rose" are two."""
+    return words.keys[candidates] ^ (words.initials[candidates] & UPPER) * np.uint32(_BASE)
 
 
 def context_of(candidates: np.ndarray, word_count: int) -> Context:
@@ -111,10 +121,11 @@ def name_key(name: str) -> str:
 
 
 @cache
-def _excluding() -> np.ndarray:
+def _excluding(people_only: bool) -> np.ndarray:
     """By the kind of a word's first character, the lexicon bits that rule the word out."""
     kinds = np.arange(IGNORED)
-    return np.where(kinds & DIGIT, ANY, np.where(kinds & UPPER, NEVER, PLAIN | NEVER)).astype(np.uint8)
+    always = NEVER | NO_PERSON if people_only else NEVER
+    return np.where(kinds & DIGIT, ANY, np.where(kinds & UPPER, always, always | PLAIN)).astype(np.uint8)
 
 
 @cache

@@ -1,0 +1,85 @@
+"""Every model that a policy needs, for looking them over before a run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from scrubline.errors import UsageError
+from scrubline.models import faces, ocr, text_models
+from scrubline.models.info import Resolved
+from scrubline.models.runtime import runtime
+from scrubline.policy import Policy
+
+
+@dataclass
+class Entry:
+    name: str
+    kind: str  # text, face or ocr
+    status: str  # present, verified, missing or broken
+    sha256: str | None = None
+    languages: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
+    problem: str | None = None
+
+
+def survey(policy: Policy, fetch: bool = False, verify: bool = False) -> list[Entry]:
+    """Only `fetch` contacts the hub. `verify` loads each model and runs it once."""
+    entries = []
+    with _offline(runtime.offline or not fetch):
+        for name in dict.fromkeys(policy.text.models):
+            alone = policy.model_copy(update={"text": policy.text.model_copy(update={"models": [name]})})
+            resolve, trial = partial(text_models.resolve_text_models, alone), partial(_try_text, alone)
+            entries += _entries("text", name, resolve, trial if verify else None)
+        resolve, trial = partial(faces.resolve_face_model, policy), partial(_try_faces, policy)
+        entries += _entries("face", policy.image.face_model, resolve, trial if verify else None)
+        entries += _entries("ocr", "rapidocr", ocr.resolve_ocr_models, _try_ocr if verify else None)
+    return list({(entry.kind, entry.name): entry for entry in entries}.values())
+
+
+def _entries(
+    kind: str, name: str, resolve: Callable[[], Resolved], trial: Callable[[str], object] | None
+) -> Iterator[Entry]:
+    try:
+        resolved = resolve()
+    except UsageError as error:
+        resolved = Resolved(warnings=[str(error)])
+    if not resolved.models:
+        yield Entry(name, kind, "missing", problem=" ".join(resolved.warnings))
+    for model in resolved.models:
+        entry = Entry(model.name, kind, "present", model.sha256)
+        if kind == "text":
+            entry.languages, entry.scripts = (
+                sorted(part or ["any"]) for part in text_models.locate(model.name).coverage
+            )
+        if trial:
+            try:
+                trial(model.name)
+                entry.status = "verified"
+            except Exception as error:  # a damaged file can fail in any way that its library likes
+                entry.status, entry.problem = "broken", f"it does not load or run: {error}"
+        yield entry
+
+
+def _try_text(policy: Policy, _: str) -> None:
+    for model in text_models.load_text_models(policy):
+        model.find("A letter from Maria Jensen.", {"PERSON": 0.5})
+
+
+def _try_faces(policy: Policy, _: str) -> None:
+    faces.load_face_model(policy)(np.zeros((64, 64, 3), np.uint8), 0.5)
+
+
+def _try_ocr(name: str) -> None:
+    ocr.run_model(name, np.zeros((64 if name == ocr.DETECTION else 48, 192, 3), np.uint8))
+
+
+@contextmanager
+def _offline(offline: bool) -> Iterator[None]:
+    before, runtime.offline = runtime.offline, offline
+    try:
+        yield
+    finally:
+        runtime.offline = before

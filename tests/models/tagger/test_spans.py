@@ -1,0 +1,31 @@
+import re
+
+import pytest
+from name_marking import marked, unmarked
+
+from scrubline.models.tagger.spans import Tagged, join_words
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "<Obi, Ada> came",
+        "<Obi, Ada K>; <van Dam, Eli>",
+        "<Ada>, <Eli>, <Kai>",
+        "<Ada>, <Eli> and <Kai>",
+        "<Ada Obi>, <Eli>",
+        "<A.K. Obi> met <Eli van der Dam>",
+        "Mr <Obi>\n<Ada>",
+        "<Ada O'Dam-Obi>",
+    ],
+)
+def test_words_join_into_names(expected):
+    text = unmarked(expected)
+    words = [Tagged(*word.span(), "PERSON", 0.8, True) for word in re.finditer(r"[A-Z]\w*|van(?= Dam)", text)]
+    assert marked(text, join_words(text, words)) == expected
+
+
+@pytest.mark.parametrize("expected", ["by <K. Obi>", "in the U.S. <Obi>"])
+def test_an_untagged_initial_joins_its_name(expected):
+    text = unmarked(expected)
+    assert marked(text, join_words(text, [Tagged(len(text) - 3, len(text), "PERSON", 0.8, False)])) == expected

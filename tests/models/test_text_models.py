@@ -1,0 +1,133 @@
+import pytest
+from name_marking import finder_of, values
+
+from scrubline.errors import UsageError
+from scrubline.findings import Finding
+from scrubline.models import hf_model, hub, spacy_model, text_models
+from scrubline.models.entities import trimmed
+from scrubline.models.runtime import runtime
+from scrubline.models.text_models import NO_SPACY, resolve_text_models
+from scrubline.policy import load_policy
+
+SPACY, HF = "spacy:en_core_web_sm", "hf:dslim/distilbert-NER"
+
+
+def resolve(*models):
+    return resolve_text_models(load_policy("standard", {"text.models": list(models)}))
+
+
+@pytest.fixture(params=[SPACY, HF])
+def heavy(request):
+    if request.param == SPACY:
+        pytest.importorskip("en_core_web_sm")
+    try:
+        resolve(request.param)
+    except UsageError:
+        pytest.skip(f"needs {request.param}")
+    return request.param
+
+
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCRUBLINE_MODELS", str(tmp_path))
+    monkeypatch.setattr(runtime, "offline", True)
+    return tmp_path
+
+
+def test_a_heavier_model_gives_our_labels_and_spans(heavy):
+    text = "\ud800 We saw Dr. Angela Okonkwo's team from Siemens in Lisbon."
+    findings, uncovered = finder_of(heavy).find(text, labels=frozenset({"PERSON", "ORG", "LOCATION"}))
+    assert values(text, findings) == [("Angela Okonkwo", "PERSON"), ("Siemens", "ORG"), ("Lisbon", "LOCATION")]
+    assert uncovered == 0
+    assert all(finding.detector.startswith(heavy) for finding in findings)
+
+
+def test_a_heavier_model_reads_a_long_text_to_its_end(heavy, monkeypatch):
+    monkeypatch.setattr(spacy_model, "_WINDOW", 333)
+    monkeypatch.setattr(hf_model, "_WINDOW", 1333)
+    text = "The committee then asked Mrs Helen Smith about the lease. " * 40
+    assert values(text, finder_of(heavy).find(text).findings) == [("Helen Smith", "PERSON")] * 40
+
+
+def test_a_heavier_model_gets_only_its_own_language_and_script(heavy):
+    finder = finder_of(heavy)
+    assert finder.find("Ask Margaret Thornbury.", "fr") == ([], 1)
+    assert finder.find("राम कुमार ने कहा") == ([], 1)
+
+
+def test_two_models_give_one_finding(heavy):
+    text = "We asked Margaret Thornbury."
+    assert values(text, finder_of("builtin", heavy).find(text).findings) == [("Margaret Thornbury", "PERSON")]
+
+
+def test_spacy_s_other_labels_come_when_asked_for():
+    pytest.importorskip("en_core_web_sm")
+    text = "A Polish man arrived on 3 May 2020."
+    findings = finder_of(SPACY).find(text, labels=frozenset({"NORP", "DATE"})).findings
+    assert values(text, findings) == [("Polish", "NORP"), ("3 May 2020", "DATE")]
+
+
+def test_a_pipeline_in_the_user_s_folder_covers_its_own_language(own_folder):
+    spacy = pytest.importorskip("spacy")
+    pipeline = spacy.blank("bg")
+    pipeline.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Иван Петров"}])
+    pipeline.to_disk(own_folder / "bg_names")
+    spacy.blank("bg").to_disk(own_folder / "bg_blank")
+    text = "Това е Иван Петров."
+    findings, uncovered = finder_of("builtin", "spacy:bg_names").find(text, "bul")
+    assert (values(text, findings), uncovered) == ([("Иван Петров", "PERSON")], 0)
+    with pytest.raises(UsageError, match="no entity recogniser"):
+        finder_of("spacy:bg_blank").find(text)
+
+
+def test_auto_is_pinned_to_the_largest_pipeline(monkeypatch):
+    pytest.importorskip("en_core_web_sm")
+    monkeypatch.setattr(spacy_model, "LARGEST_FIRST", ("en_core_absent", "en_core_web_sm", "en_core_smaller"))
+    resolved = resolve("builtin", "spacy:auto", SPACY)
+    assert resolved.settings == {"text.models": ["builtin", SPACY]}
+    assert [(model.name, len(model.sha256)) for model in resolved.models] == [("builtin", 64), (SPACY, 64)]
+    assert not resolved.warnings
+
+
+def test_auto_without_a_pipeline_warns_after_one_try_at_the_hub(monkeypatch):
+    asked = []
+    monkeypatch.setattr(spacy_model, "LARGEST_FIRST", ("en_core_absent",))
+    monkeypatch.setattr(runtime, "offline", False)
+    monkeypatch.setattr(hub, "_files_of", asked.append)
+    text_models._find.cache_clear()
+    resolved = resolve("builtin", "spacy:auto")
+    assert (resolved.settings, resolved.warnings) == ({"text.models": ["builtin"]}, [NO_SPACY])
+    assert asked == ["spacy/en_core_absent"]
+
+
+@pytest.mark.parametrize("model", ["spacy:xx_absent", "hf:nobody/absent"])
+def test_offline_a_missing_model_is_an_error_and_the_hub_is_not_asked(model, own_folder, monkeypatch):
+    monkeypatch.setattr(hub, "_files_of", lambda repo: pytest.fail("asked the hub"))
+    with pytest.raises(UsageError, match=model):
+        resolve(model)
+
+
+@pytest.mark.parametrize("model", ["bert", "spacy:", "hf:/models/mine", "hf:../mine", "flair:ner"])
+def test_a_wrong_name_is_explained(model):
+    with pytest.raises(UsageError, match="spacy:NAME"):
+        resolve(model)
+
+
+def test_a_hub_model_declares_its_languages_in_its_card(tmp_path):
+    assert hf_model.coverage_of(tmp_path).languages == {"en"}
+    (tmp_path / "README.md").write_text("---\nlanguage: [de, no, ru]\n---\n")
+    assert hf_model.coverage_of(tmp_path) == ({"de", "no", "ru"}, {"Latn", "Cyrl"})
+
+
+@pytest.mark.parametrize(
+    ("span", "label", "expected"),
+    [
+        ("Prof. Dr Ada Obi’s", "PERSON", ["Ada Obi"]),
+        ('"Drake Obi",', "PERSON", ["Drake Obi"]),
+        ("Ada\r\n  Obi", "PERSON", ["Ada", "Obi"]),
+        ("Mrs.", "PERSON", []),
+        ("the Doctor Trust", "ORG", ["Doctor Trust"]),
+    ],
+)
+def test_other_models_spans_are_trimmed(span, label, expected):
+    assert [span[f.start : f.end] for f in trimmed(span, Finding(label, 0, len(span)))] == expected
