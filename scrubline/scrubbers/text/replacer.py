@@ -14,7 +14,7 @@ from scrubline.scrubbers.text.document import Document
 from scrubline.scrubbers.text.literals import Bare, Literals, same_syntax
 from scrubline.scrubbers.text.spelling import read
 from scrubline.scrubbers.text.surrogates.recognise import has_surrogate_form
-from scrubline.subjects import Pseudonyms, Subject
+from scrubline.subjects import Pseudonyms, Subject, normalise_id
 
 if TYPE_CHECKING:
     from scrubline.scrubbers.text.encryption import Cipher
@@ -94,6 +94,10 @@ class Replacer:
         return bare.quoted(new)
 
     def _replace(self, label: str, value: str, action: Action, document: Document) -> str:
+        if action == "surrogate" and document.subject:
+            for key, pseudonym in document.subject.stand_ins:
+                if normalise_id(key) == normalise_id(value):
+                    return pseudonym
         if action != "surrogate" or label in _BY_DOCUMENT or len(value) > _CACHED_LENGTH:
             return self._changed(label, value, action, document)
         if (new := self._surrogates.get((label, value))) is None:
