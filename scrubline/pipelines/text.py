@@ -81,7 +81,8 @@ def _with_scrubbed_images(
     text: str, findings: list[Finding], scrub_image: Callable[[bytes], bytes]
 ) -> tuple[str, list[Finding]]:
     """The text with its pictures scrubbed, and what is still to be replaced in it, failed pictures included."""
-    pieces, remaining, at, growth = [], [], 0, 0
+    pieces: list[str] = []
+    remaining, at, growth = [], 0, 0
     for finding in findings:
         start, end = finding.start, finding.end
         picture = _scrubbed_payload(text[start:end], scrub_image) if finding.label == "IMAGE_DATA" else None

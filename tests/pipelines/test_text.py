@@ -35,7 +35,9 @@ def test_a_name_found_in_one_part_is_found_in_all():
 
 
 def test_a_cue_does_not_reach_into_the_next_part():
-    results = pipeline_for("standard").scrub_parts([Part("passport"), Part("441722901"), Part("password:"), Part("a1b2c3")])
+    results = pipeline_for("standard").scrub_parts(
+        [Part("passport"), Part("441722901"), Part("password:"), Part("a1b2c3")]
+    )
     assert not any(result.findings for result in results)
 
 
@@ -74,9 +76,17 @@ def test_the_subjects_id_becomes_their_pseudonym():
     assert pipeline_for("standard").scrub("MRN 4417229", subject).content == f"MRN {Pseudonyms(KEYS).subject(subject)}"
 
 
+def test_a_join_key_in_the_text_gets_the_pseudonym_that_it_has_elsewhere():
+    subject = Subject("p1", known=(("ID", "CT4417"),), stand_ins=(("CT4417", "STANDIN"),))
+    assert pipeline_for("standard").scrub("Accession ct4417; see CT4417.", subject).content.count("STANDIN") == 2
+    assert "STANDIN" not in pipeline_for("strict").scrub("see CT4417", subject).content
+
+
 def test_pretraining_takes_only_the_names_near_private_data():
     filler = "It rained for most of the week and nothing else happened. " * 5
-    marked = f"Omar Haddad wrote a book. {filler}Ring [[Greta Halvorsen]] on [[020 7946 0321]]. {filler}[[Halvorsen]] is in."
+    marked = (
+        f"Omar Haddad wrote a book. {filler}Ring [[Greta Halvorsen]] on [[020 7946 0321]]. {filler}[[Halvorsen]] is in."
+    )
     assert_case(pipeline_for("pretraining"), marked)
 
 

@@ -22,7 +22,11 @@ def test_presets_use_known_labels(preset):
 
 @pytest.mark.parametrize(
     ("key", "value", "right"),
-    [("actions.EMIAL", "keep", "EMAIL"), ("min_score.DRIVING_LICENSE", 0.5, "DRIVING_LICENCE"), ("actions.NAME", "keep", "PERSON")],
+    [
+        ("actions.EMIAL", "keep", "EMAIL"),
+        ("min_score.DRIVING_LICENSE", 0.5, "DRIVING_LICENCE"),
+        ("actions.NAME", "keep", "PERSON"),
+    ],
 )
 def test_a_misspelt_label_gets_the_nearest(key, value, right):
     with pytest.raises(UsageError, match=f"did you mean `{right}`"):

@@ -5,12 +5,12 @@ from importlib.metadata import entry_points
 from typing import Any
 
 import re2
-from charset_normalizer import from_bytes
 
 from scrubline.detectors.text.terms import Terms
 from scrubline.detectors.text.view import View, fold
 from scrubline.errors import UsageError
 from scrubline.findings import Finding
+from scrubline.formats.encoding import decode
 from scrubline.policy import Policy
 from scrubline.policy.labels import ALIASES
 from scrubline.policy.text import UserPattern
@@ -23,12 +23,7 @@ Recognizer = Callable[[View], Iterable[Finding]]
 
 
 def term_list(policy: Policy, terms: list[str], paths: list[str]) -> Terms:
-    listed = list(terms)
-    for path in paths:
-        if (decoded := from_bytes(policy.files[path]).best()) is None:
-            raise UsageError(f"{path} is not a text file with one term on each line")
-        listed += str(decoded).splitlines()
-    return Terms(listed)
+    return Terms([*terms, *(line for path in paths for line in decode(policy.files[path]).splitlines())])
 
 
 def custom_recognizers(policy: Policy) -> list[Recognizer]:

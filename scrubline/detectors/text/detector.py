@@ -73,7 +73,8 @@ class TextDetector:
             found = list(_not_allowed(found, Spans(self._allowed.find(view)), view))
         if subject:
             found += find_known(view, subject)
-        found += (Finding("IMAGE_DATA", *map(view.from_original, span), 1.0, "image_data@1") for span in images)
+        for start, end in images:
+            found.append(Finding("IMAGE_DATA", view.from_original(start), view.from_original(end), 1.0, "image_data@1"))
         found = list(_by_line(merged([finding for finding in found if finding.label not in kept], view.data), view))
         for finding in found:
             finding.start, finding.end = view.to_original(finding.start), view.to_original(finding.end)

@@ -9,15 +9,16 @@ from scrubline.detectors.names import NameFinder
 from scrubline.detectors.text import fields
 from scrubline.detectors.text.recognizers import eponyms, names, places
 from scrubline.detectors.text.rules import Rule
-from scrubline.detectors.text.spans import Spans, trimmed
+from scrubline.detectors.text.spans import GUESSED, Spans, trimmed
 from scrubline.detectors.text.view import View
 from scrubline.findings import Finding
 from scrubline.policy import Policy
 
 # The models' labels for each of ours.
 _MODEL_LABELS = {"PERSON": "PERSON", "LOCATION": "LOCATION", "ORG": "ORG", "NORP": "ETHNICITY"}
-# A word inside one of these is not a name, even where the policy keeps them.
+# A word inside one of these is not a name, so they are sought even where the policy keeps them.
 _SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDITION", "MEDICINE"})
+_NO_SHIELDS = GUESSED | {"DATE", "DURATION"}
 _NOT_PRIVATE = frozenset({"PERSON", "ORG", "LOCATION", "DATE", "DURATION", "URL", "MONEY", "IMAGE_DATA", "CASE_NUMBER"})
 _TIE = 200  # characters between a name and the private data that it is tied to
 _PUBLIC_FIGURE_TIE = 30
@@ -64,24 +65,28 @@ class EntityFinder:
         return found, uncovered
 
     def _plausible(self, view: View, guessed: list[Finding], matched: list[Finding]) -> Iterator[Finding]:
-        shields = Spans(_shield(view, finding) for finding in matched if finding.label in _SHIELDS)
+        """The models' guesses, less what the patterns know to be something else. A title settles it for a name."""
+        shields = Spans(_shield(view, finding) for finding in matched if finding.label not in _NO_SHIELDS)
         for finding in guessed:
             if finding.label == "NORP":  # also a religion or a party, which the word lists tell apart
                 finding.label, finding.score = "ETHNICITY", min(finding.score, 0.6)
-            if eponyms.is_eponym(view, finding) or (finding.label == "PERSON" and names.names_a_thing(view, finding)):
-                continue
-            value = view.text[finding.start : finding.end]
-            if value in names.ACRONYMS:
-                continue
-            if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
-                continue
-            if finding.label != "PERSON" and places.is_public_body(value, self._models.is_common_word):
-                continue
-            if shields.overlap(finding.start, finding.end) and not names.has_title(view, finding):
-                for gap in shields.gaps(finding.start, finding.end):
-                    yield from trimmed(finding, gap, view.data)
-            else:
+            if names.has_title(view, finding):
                 yield finding
+            elif not self._is_harmless(view, finding):
+                whole = finding.start, finding.end
+                for gap in shields.gaps(*whole):
+                    for piece in names.without_acronyms(view, *gap):
+                        yield from [finding] if piece == whole else trimmed(finding, piece, view.data)
+
+    def _is_harmless(self, view: View, finding: Finding) -> bool:
+        value = view.text[finding.start : finding.end]
+        if value in names.FORM_WORDS or eponyms.is_eponym(view, finding):
+            return True
+        if finding.label == "PERSON":
+            return names.names_a_thing(view, finding)
+        if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
+            return True
+        return places.is_public_body(value, self._models.is_common_word)
 
     def _is_name(self, view: View, finding: Finding) -> bool:
         """A doubtful cue, such as "Name:", counts if no word after it is an ordinary one."""
@@ -122,7 +127,8 @@ class EntityFinder:
 def _blanked(text: str, scope: Spans | None) -> str:
     if scope is None:
         return text
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end in scope:
         pieces += " " * (start - at), text[start:end]
         at = end

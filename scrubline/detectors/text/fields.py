@@ -3,12 +3,14 @@
 import re
 from functools import lru_cache
 
+from scrubline.detectors.text.rules import word_set
 from scrubline.detectors.text.view import fold
 
 DETECTOR = "field@1"
 
 _WHO = (
-    "first|last|middle|given|family|sur|fore|full|maiden|nick|legal|preferred|display|real|birth|f|l|patients?|pt|person"
+    "first|last|middle|given|family|sur|fore|full|maiden|nick|legal|preferred"
+    "|display|real|birth|f|l|patients?|pt|person"
     "|customer|client|employee|student|member|contact|owner|holder|author|sender|recipient|applicant|fathers?|mothers?"
     "|spouse|parent|guardian|child|kin|doctor|physicians?|provider|operators?|nominee|beneficiary|driver|guest|manager"
 )
@@ -47,8 +49,8 @@ _NAMES = {
     "MEDICINE": "medications?",
 }
 _LABELS = re.compile("|".join(f"(?P<{label}>{names})" for label, names in _NAMES.items()))
-_NOT_THE_VALUE = frozenset(
-    "is has use show hide require reset verify server host bind listen remote memory base web url contract wallet".split()
+_NOT_THE_VALUE = word_set(
+    "is has use show hide require reset verify server host bind listen remote memory base web url contract wallet"
 )
 # What a value must look like, for the names that can also mean something else.
 _SHAPES = {

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from scrubline.detectors.text.rules import word_set
 from scrubline.detectors.text.view import View, fold
 from scrubline.findings import Finding
 from scrubline.subjects import Subject
@@ -12,7 +13,7 @@ from scrubline.subjects import Subject
 _DETECTOR = "subject@1"
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "shri", "smt", "jr", "sr", "md", "phd"})
 # Parts of names that, in lower case, are nearly always something else.
-_SMALL_WORDS = frozenset("an and as at da de do el he in is la le may me my no of on or so the to van von will".split())
+_SMALL_WORDS = word_set("an and as at da de do el he in is la le may me my no of on or so the to van von will")
 _SHORTEST_BARE = 4  # a shorter number counts only after a word that announces it
 _ANNOUNCED = re.compile(r"\b(?:patient|pt|subject|participant|id|mrn|no|number) +$")
 _MONTHS = [name.lower() for name in calendar.month_name]
@@ -29,7 +30,8 @@ def find_known(view: View, subject: Subject) -> Iterator[Finding]:
         else:
             spans = _literal(view, words, compact, label, fold(value).replace(" ", ""))
         # The subject's own ID outranks any other reading of the same characters.
-        yield from (Finding(label, *span, 1.0 if label == "SUBJECT_ID" else 0.99, _DETECTOR) for span in spans)
+        score = 1.0 if label == "SUBJECT_ID" else 0.99
+        yield from (Finding(label, start, end, score, _DETECTOR) for start, end in spans)
 
 
 def _name(view: View, words: str, name: str) -> Iterator[tuple[int, int]]:
@@ -52,7 +54,7 @@ def _name(view: View, words: str, name: str) -> Iterator[tuple[int, int]]:
 def _is_edge(view: View, words: str, at: int) -> bool:
     if at in (0, len(words)):
         return True
-    before, after = view.text[at - 1 : at + 1]
+    before, after = view.text[at - 1], view.text[at]
     is_break = any(char in " \0" or char.isdigit() or char >= "\u2e80" for char in words[at - 1 : at + 1])
     return is_break or (before.islower() and after.isupper())
 

@@ -13,19 +13,32 @@ from scrubline.detectors.text.view import View
 _PUNCTUATION = r"""[\s_.,:#=>*"'`|(\[\]\x7f\xb0-]"""
 _FILLER = (
     r"(?:nos?|nr|nbr|num|numbers?|numero|nummer|id|card|code|ref|reference|details|value|is|was|are|were|as"
-    r"|reads|on file|on record|hai|ist|est|es|(?-i:[nse]))(?:\b|_)|number|no\.|n\xb0|\x80+|\([^()\n]{1,24}\)|</?\w{1,8}>"
+    r"|reads|on file|on record|hai|ist|est|es|(?-i:[nse]))(?:\b|_)|number|no\."
+    r"|n\xb0|\x80+|\([^()\n]{1,24}\)|</?\w{1,8}>"
 )
 LINK = rf"(?i:{_PUNCTUATION}{{0,6}}(?:{_FILLER})){{0,4}}(?: *{_PUNCTUATION}){{0,10}}"
 
 # An identifier of no fixed shape: "00482913", "AB-2291/07", "4417 2290 18".
-CODE = r"((?:[A-Z]{1,4}[ .]|[A-Za-z]{1,8}[/_-]){0,3}[A-Za-z]*\d[A-Za-z0-9]*(?:[./_-][A-Z0-9][A-Za-z0-9]*| \d{2,}[A-Z]?\b)*)"
+CODE = (
+    r"((?:[A-Z]{1,4}[ .]|[A-Za-z]{1,8}[/_-]){0,3}[A-Za-z]*\d[A-Za-z0-9]*"
+    r"(?:[./_-][A-Z0-9][A-Za-z0-9]*| \d{2,}[A-Z]?\b)*)"
+)
 
 _IMPERSONAL = re.compile(
-    rb"(?i)\b(?:order|invoice|isbn(?:-1[03])?|issn|ean|upc|gtin|sku|asin|doi|pmid|tracking|shipment|serial|s/n|part|model"
+    rb"(?i)\b(?:order|invoice|isbn(?:-1[03])?|issn|ean|upc|gtin|sku|asin|doi|pmid"
+    rb"|tracking|shipment|serial|s/n|part|model"
     rb"|item|product|build|version|ver|release|ticket|batch|lot|timestamp|epoch|seed|port|commit|patent|receipt|po)"
     rb"(?:[ _.-]{0,2}(?:no|nr|num|number|id|code|is|was)\b){0,2}[\s.:=#\"'-]{0,4}$"
 )
 _KEY_OR_PATH = re.compile(rb"""(?:[iI][dD]"?[:=] ?"?|\w/)$""")
+_QUANTITY = re.compile(
+    r"(?:[A-Z]+ )?(?:(?:19|20)\d\d(?:[-/](?:20)?\d\d)?|\d+\.\d\d?|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})"
+)
+_NUMBER_SIGN = re.compile(rb"(?i)(?:#|\bno\.?|number|\bid)(?: is)?[: ]*$")
+_UNIT = re.compile(
+    rb"(?i) ?(?:%|(?:times|users|people|calls|units|bytes|days|years|points|dollars|rupees|usd|inr|mg|ml|km)\b)"
+)
+_THOUSANDS = re.compile(rb",\d{3}\b")
 _JOINED_BEFORE = re.compile(rb"\d[./-]$")
 _JOINED_AFTER = re.compile(rb"[.-]\d")
 
@@ -77,6 +90,9 @@ class Candidate:
         """Not a piece of a longer number, such as a decimal or a UUID."""
         return not self.follows(_JOINED_BEFORE, 2) and not self.precedes(_JOINED_AFTER)
 
+    def is_amount(self) -> bool:
+        return self.precedes(_UNIT) or (self.end - self.start < 4 and self.precedes(_THOUSANDS))
+
     def is_personal(self) -> bool:
         """Whole, and not announced as the number of an order, a product or the like."""
         if self.cue_end < 0 and self.follows(_KEY_OR_PATH, 8) and self.value.isdigit() and len(self.value) < 13:
@@ -110,11 +126,10 @@ def labelled(label: str, cues: str, digits: int = 4) -> Rule:
 
     def is_code(candidate: Candidate) -> bool:
         is_quantity = _QUANTITY.fullmatch(candidate.value) and not candidate.follows(_NUMBER_SIGN)
-        return len(candidate.digits) >= digits and not is_quantity and not candidate.precedes(_UNIT)
+        return len(candidate.digits) >= digits and not is_quantity and not candidate.is_amount()
 
     return Rule(label, LINK + CODE, cues, check=is_code, score=0.85)
 
 
-_QUANTITY = re.compile(r"(?:[A-Z]+ )?(?:(?:19|20)\d\d(?:[-/](?:20)?\d\d)?|\d+\.\d\d?|\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4})")
-_NUMBER_SIGN = re.compile(rb"(?i)(?:#|\bno\.?|number|\bid)(?: is)?[: ]*$")
-_UNIT = re.compile(rb"(?i),\d{3}\b| ?(?:%|(?:times|users|people|days|years|points|dollars|rupees|usd|inr|mg|ml|km)\b)")
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -10,7 +10,7 @@ import ahocorasick
 import bracex
 import re2
 
-from scrubline.detectors.text.rules import Candidate, Rule, re2_options
+from scrubline.detectors.text.rules import Candidate, Rule, re2_options, word_set
 from scrubline.detectors.text.view import View, fold, is_unspaced
 from scrubline.findings import Finding
 
@@ -19,9 +19,9 @@ VERSION = 1
 _SET_SIZE = 10
 _LONGEST_VALUE = 400  # after a cue; only a value that fills this is read further
 # Most cues stand in prose with no number in sight, where these rules need not be tried.
-_HAVE_DIGITS = frozenset(
+_HAVE_DIGITS = word_set(
     """AADHAAR ADDRESS BANK_ACCOUNT BIRTH_DATE CARD CARD_EXPIRY CASE_NUMBER CONTRACT_NUMBER COORDINATES DATE DEVICE_ID
-    DRIVING_LICENCE ID INCOME INSURANCE_ID MEDICAL_RECORD NATIONAL_ID PASSPORT PHONE PIN PLATE TAX_ID WALLET""".split()
+    DRIVING_LICENCE ID INCOME INSURANCE_ID MEDICAL_RECORD NATIONAL_ID PASSPORT PHONE PIN PLATE TAX_ID WALLET"""
 )
 _DIGIT, _DIGIT_REACH = re.compile(rb"\d"), 80
 
@@ -71,7 +71,7 @@ class Scanner:
         self._sets = [(_pattern_set(tuple(rule.pattern for rule in group)), group) for group in groups]
         self._cues = ahocorasick.Automaton()
         for (spelling, lead, trail), cued in by_cue.items():
-            wordy = tuple(rule for rule in cued if rule.label not in _HAVE_DIGITS)
+            wordy = tuple(rule for rule in cued if rule.label not in _HAVE_DIGITS or not rule.pattern)
             self._cues.add_word(spelling, (len(spelling) - lead - trail, trail, tuple(cued), wordy))
         self._cues.make_automaton()
 
@@ -92,6 +92,8 @@ class Scanner:
         read_until: dict[Rule, int] = {}
         for last, (length, trail, rules, wordy_rules) in self._cues.iter(f" {view.words(digits=False)} "):
             end = last - trail
+            if length <= 3 and _DIGIT.search(view.data, max(end - length - 1, 0), end):
+                continue  # letters inside a hash or a code
             for rule in rules if _DIGIT.search(view.data, end, end + _DIGIT_REACH) else wordy_rules:
                 if not rule.pattern:
                     _keep(found, rule, Candidate(view, end - length, end, rule.score, end - length, end))
@@ -138,5 +140,7 @@ def _value_span(match: Any) -> tuple[int, int]:
 def _keep(found: list[Finding], rule: Rule, candidate: Candidate) -> bool:
     if (rule.check and not rule.check(candidate)) or candidate.start >= candidate.end:
         return False
-    found.append(Finding(rule.label, candidate.start, candidate.end, candidate.score, f"{rule.label.lower()}@{VERSION}"))
+    found.append(
+        Finding(rule.label, candidate.start, candidate.end, candidate.score, f"{rule.label.lower()}@{VERSION}")
+    )
     return True

@@ -126,7 +126,8 @@ class View:
         return offset if at < 0 else self._view_ends[at] + offset - self._original_ends[at]
 
     def _decoded(self, text: str) -> str:
-        pieces, done, length = [], 0, 0
+        pieces: list[str] = []
+        done, length = 0, 0
         for match in _ESCAPE.finditer(text):
             start, end = match.span()
             char = _unescaped(match[0])

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from scrubline.detectors.text.view import View, fold
 
-pieces = st.sampled_from(["%40", "&amp;", "&#64;", "\\n", "\\u00e9", "\u200b", "é", "९", "Ａ", "\ud800", "\0", "%", "\\"])
+pieces = st.sampled_from(
+    ["%40", "&amp;", "&#64;", "\\n", "\\u00e9", "\u200b", "é", "९", "Ａ", "\ud800", "\0", "%", "\\"]
+)
 awkward = st.lists(pieces | st.text(max_size=3)).map("".join)
 
 

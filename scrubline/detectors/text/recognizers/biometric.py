@@ -4,8 +4,14 @@ import re
 
 from scrubline.detectors.text.rules import LINK, Candidate, Rule, labelled
 
-_TRAIT = "{finger print,thumb print,finger,palm print,palm,palm vein,iris,retina,retinal,face,face id,facial,voice,voice print,biometric,gait,dna}"
-_RECORD = "{template,hash,embedding,encoding,vector,descriptor,minutiae,code,id,identifier,scan,data,print,profile,signature,sample,record,ref}"
+_TRAIT = (
+    "{finger print,thumb print,finger,palm print,palm,palm vein,iris,retina,retinal,face,face id,facial,voice"
+    ",voice print,biometric,gait,dna}"
+)
+_RECORD = (
+    "{template,hash,embedding,encoding,vector,descriptor,minutiae,code,id,identifier,scan,data,print,profile"
+    ",signature,sample,record,ref}"
+)
 _CUES = f"{_TRAIT} {_RECORD}|voiceprint|faceprint|minutiae|biometrics"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 
@@ -17,6 +23,7 @@ _DATA_URI = re.compile(
     r"(?=[A-Z0-9+/]{20}|[A-Z0-9+/]*+[=\"')]))++(?:=|%3D|\\u003D){0,2})",
     re.IGNORECASE,
 )
+_OF_A_KEY = re.compile(rb"(?i)key|cert|ssh|pgp|gpg|sha|md5|tls|ssl|build|file")
 
 
 def without_inline_images(text: str) -> tuple[str, list[tuple[int, int]]]:
@@ -24,7 +31,8 @@ def without_inline_images(text: str) -> tuple[str, list[tuple[int, int]]]:
     if "ase64" not in text and "ASE64" not in text:
         return text, []
     spans = [match.span(1) for match in _DATA_URI.finditer(text)]
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end in spans:
         pieces += text[at:start], " " * (end - start)
         at = end
@@ -41,7 +49,10 @@ RULES = [
     Rule("BIOMETRIC", LINK + r"([A-Za-z0-9+/_:-]{12,}=*)", _CUES, check=_is_encoded, score=0.9),
     Rule("BIOMETRIC", LINK + rf"({_NUMBER}(?:,\s*{_NUMBER}){{2,}})(?:,\s*-?)?", _CUES, score=0.9),
     # The bare word also names the hash of a certificate or a key, which has colons or a prefix.
-    Rule("BIOMETRIC", LINK + r"([A-Za-z0-9+/]{16,}=*|[A-Z]{2,4}-\d[\d-]{3,})(?:[^\w:]|$)", "finger print|thumb print",
-         check=lambda candidate: _is_encoded(candidate) and not candidate.follows(_OF_A_KEY, 40)),
-]  # fmt: skip
-_OF_A_KEY = re.compile(rb"(?i)key|cert|ssh|pgp|gpg|sha|md5|tls|ssl|build|file")
+    Rule(
+        "BIOMETRIC",
+        LINK + r"([A-Za-z0-9+/]{16,}=*|[A-Z]{2,4}-\d[\d-]{3,})(?:[^\w:]|$)",
+        "finger print|thumb print",
+        check=lambda candidate: _is_encoded(candidate) and not candidate.follows(_OF_A_KEY, 40),
+    ),
+]

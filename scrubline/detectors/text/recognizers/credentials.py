@@ -6,7 +6,9 @@ import re2
 
 from scrubline.detectors.text.rules import LINK, Candidate, Rule
 
-_ASSIGNMENT = r"""\d?["'\]*]{0,3}(?:[ \t]*: ?(?:str|string|String)\b)?[ \t]*(?::=|=>|={1,3}|:|>|,| -)\**[ \t]*(?:\r?\n[ \t]*)??"""
+_ASSIGNMENT = (
+    r"""\d?["'\]*]{0,3}(?:[ \t]*: ?(?:str|string|String)\b)?[ \t]*(?::=|=>|={1,3}|:|>|,| -)\**[ \t]*(?:\r?\n[ \t]*)??"""
+)
 _QUOTED = r"""[bru]?(?:"([^"\n]+(?:"\w[^"\n]*)*)"|'([^'\n]+)'|`([^`\n]+)`)"""
 _BARE = r"""([^\s"'`\0\x80]+)"""
 _VALUE = f"(?:{_QUOTED}|{_BARE})"
@@ -18,22 +20,48 @@ _STATED = (
 # These four read values of any length, so they are RE2's.
 _PLACEHOLDER = re2.compile(
     r"(?i)[<{\[].*[>}\]]|\$[{(].*|\$[A-Za-z_]+|%.*[%s]|\{\{.*|[\W_]+|x+|.*(?:\.\.\.|\*\*\*|xxxx).*|.*\{\w*\}.*"
-    r"|(?:your|enter|insert|replace|put|example|dummy|fake)[ _-].*|.*[_-]here|(?:my|the|new|old)?[ _-]?(?:pass(?:word|wd)?"
-    r"|secret|token|(?:api|secret|access)?[ _-]?key)|none|null|nil|true|false|undefined|redacted|hidden|empty|str|string"
-    r"|text|int|bool|bytes|any|optional|required|yes|no|n/a|todo|tbd|bearer|basic|env"
+    r"|(?:your|enter|insert|replace|put|example|dummy|fake)[ _-].*|.*[_-]here|(?:my|the|new|old)?[ _-]?(?:pass(?:word"
+    r"|wd)?|secret|token|(?:api|secret|access)?[ _-]?key)|none|null|nil|true|false|undefined|redacted|hidden|empty|pwd"
+    r"|str|string!?|text|int|bool|bytes|any|optional|required|yes|no|n/a|todo|tbd|bearer|basic|env"
 )
-_EXPRESSION = re2.compile(r"[&*!(\[-]*[A-Za-z_$][\w$]*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*(?:[(\[].*|<.*>)|[(\[{].*|(?:[A-Za-z_$]+(?:\.|->|::))+[A-Za-z_]+\d?")  # fmt: skip
-_VARIABLE = re2.compile(r"[A-Za-z_]*(?:_|[a-z][A-Z])[A-Za-z_]*\d?|(?i:[a-z_]*(?:pass(?:word|wd)?|pwd?|secret|token|key))")
+_EXPRESSION = re2.compile(
+    r"[&*!(\[-]*[A-Za-z_$][\w$]*(?:(?:\.|->|::|\?\.)[A-Za-z_]\w*)*(?:[(\[].*|<.*>)|[(\[{].*"
+    r"|(?:[A-Za-z_$]+(?:\.|->|::))+[A-Za-z_]+\d?"
+)
+_VARIABLE = re2.compile(
+    r"[A-Za-z_]*(?:_|[a-z][A-Z])[A-Za-z_]*\d?|(?i:[a-z_]*(?:pass(?:word|wd)?|pwd?|secret|token|key))"
+)
 _LOCATOR = re2.compile(r"\w+://|[~.]{0,2}/[a-z]+[/.]|.*\.(?:txt|json|ya?ml|pem|key|html?|php|py|js|env|com|org)$")
 _NEXT_SETTING = re.compile(r"[&;,]\w[\w ]{0,20}=|</|<br|;$")
 _ENDS_CLAUSE = re.compile(rb"[.,;!]?[ \t]*(?:[\r\n\0#]|$)|[.,;] |[&;<]| \w+[:=]| (?:and|but|so|if|for) ")
-_ENDS_LINE = re.compile(rb"[ \t]*(?:[\r\n\0#]|$)|[&;]\w|\.(?:\s|$)| \w+=")
+_CLOSING_TAG = re.compile(rb"</")
+_ENDS_LINE = re.compile(rb"[ \t]*(?:[\r\n\0#]|$)|[&;]\w|\.(?:\s|$)| \w+[=:]| \(")
+_USER_BEFORE = re.compile(rb"(?i)\b(?:user|username|login|email)\b")
 _DESCRIBES = re.compile(
-    r"\w+(?:ed|ing|ly|ble|ive|ent|ant|ess|ory|ary|al|ous)|wrong|weak|strong|long|short|safe|secure|insecure|unsafe|valid"
-    r"|invalid|correct|incorrect|blank|set|reset|lost|stolen|known|unknown|unique|simple|complex|easy|hard|good|bad|ok|okay"
-    r"|fine|right|new|old|same|here|there|below|above|enough|private|it|this|that|them|you|me|us|him|her|anyone|others"
-    r"|one|not|too|key|case|mine|yours|gone|random|login|continue|access|use|remember|proceed|log|unlock|default",
+    r"\w+(?:ed|ing|ly|ble|ive|ent|ant|ess|ory|ary|al|ous)|wrong|weak|strong|long|short|safe|secure|insecure|unsafe"
+    r"|valid|invalid|correct|incorrect|blank|set|reset|lost|stolen|known|unknown|unique|simple|complex|easy|hard|good"
+    r"|bad|ok|okay|fine|right|new|old|same|here|there|below|above|enough|private|it|this|that|them|you|me|us|him|her"
+    r"|anyone|others|one|not|too|key|case|mine|yours|gone|random|login|continue|access|use|remember|proceed|log|unlock"
+    r"|default",
     re.IGNORECASE,
+)
+_REST_OF_STRING = re.compile(r'\\"(?:[^"\\\n]|\\.)*+(?=")')
+_REST_OF_PARAMETER = re.compile(r"%[0-9A-F]{2}[\w%.~+!*-]*+", re.IGNORECASE)
+_NOT_A_PIN = re.compile(rb"(?i)(?:gpio|\d-)[ _]?pin\W*$")
+_PASSWORD = (
+    "*password|*passwd|pass phrase|*passphrase|pass code|pwd|pw|pswd|passwort|kennwort"
+    "|mot de passe|contraseña|senha|पासवर्ड|密码|비밀번호"
+)
+_SECRET = (
+    "*api key|*api secret|*api token|*secret key|*access key|*access token|*auth token|*refresh token|*client secret"
+    "|{secret access,private,signing,encryption,master,account,shared access,licen{s,c}e,product,subscription,auth,app} key"
+    "|{app,consumer,jwt,webhook,signing,shared,session,totp,otp} secret|{bearer,session,bot,id,oauth,private} token"
+    "|secret key base|password hash|{recovery,backup} {code,key}"
+)
+_ANSWER = r"""([^\s"'`,.;:?\0][^\n"`,.;?\0]{0,60})"""
+_QUESTION = (
+    "{security,secret,challenge,recovery} {question,q}|mother{'s,s,} maiden name"
+    "|first pet{,'s name}|first school|name of {my,your} first pet"
 )
 
 
@@ -53,11 +81,15 @@ def _trim(candidate: Candidate) -> str:
 
 def _is_mixed(value: str) -> bool:
     """Unlike a word: it has digits or signs among its letters."""
-    return bool(re.search(r"[\d@#$%^&*+=~]|!.", value)) and not re.fullmatch(r"\d{1,3}(?:-\w+|\+|%|st|nd|rd|th)?", value)
+    return bool(re.search(r"[\d@#$%^&*+=~]|!.", value)) and not re.fullmatch(
+        r"\d{1,3}(?:-\w+|\+|%|st|nd|rd|th)?", value
+    )
 
 
 def looks_random(value: str) -> bool:
     """Generated, not written: it changes often between digits, capitals and small letters."""
+    if sum(map(len, re.findall(r"[A-Za-z][a-z]{3,}", value))) > 0.55 * len(value):
+        return False
     runs = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", value)
     return len(runs) >= 4 and sum(map(len, runs)) / len(runs) < (4.5 if re.search(r"\d", value) else 2.8)
 
@@ -71,7 +103,10 @@ def _assigned_password(candidate: Candidate) -> bool:
     value = _trim(candidate)
     if len(value) < 4 or b"," in candidate.link or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value):
         return False
-    if _EXPRESSION.fullmatch(value) or _VARIABLE.fullmatch(value) and not _is_mixed(value) and b"=" in candidate.link:
+    if candidate.link == b">" and not candidate.precedes(_CLOSING_TAG):
+        return False
+    is_variable = b"=" in candidate.link and _VARIABLE.fullmatch(value) and not _is_mixed(value)
+    if is_variable or _EXPRESSION.fullmatch(value):
         return False
     if b"\n" in candidate.link:  # as likely the next statement or setting
         candidate.score = 0.5
@@ -83,8 +118,15 @@ def _assigned_password(candidate: Candidate) -> bool:
     return _is_mixed(value) or (candidate.precedes(_ENDS_LINE) and not _DESCRIBES.fullmatch(value)) or "-" in value
 
 
+def _is_plainly_a_password(candidate: Candidate) -> bool:
+    """After a word that has other meanings, or is one step of a path such as `vault:secret:db`."""
+    if candidate.link == b":" or not _assigned_password(candidate):
+        return False
+    return _is_mixed(candidate.value) or candidate.follows(_USER_BEFORE, 60)
+
+
 def _stated_password(candidate: Candidate) -> bool:
-    """ "My password is hunter2", but not "my password is too short"."""
+    """As in "my password is hunter2", but not "my password is too short"."""
     is_stated = candidate.link.strip(b" \"'`") not in (b"", b"to")
     value = candidate.value if _is_quoted(candidate) else _trim(candidate)
     if len(value) < 4 or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value) or _EXPRESSION.fullmatch(value):
@@ -102,7 +144,7 @@ def _named_secret(candidate: Candidate) -> bool:
     value = candidate.value if _is_quoted(candidate) else _trim(candidate)
     if len(value) < 8 or " " in value or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value):
         return False
-    if not _is_quoted(candidate) and _EXPRESSION.fullmatch(value):
+    if not _is_quoted(candidate) and (_EXPRESSION.fullmatch(value) or value.startswith("@")):
         return False
     if _is_quoted(candidate) and b"," not in candidate.link and re.search(rb"[=:]", candidate.link):
         return not re.fullmatch(r"[A-Z_]+|[a-z_.]+_[a-z_]+|X(?:-[A-Za-z]+)+", value)  # the name of another setting
@@ -112,9 +154,9 @@ def _named_secret(candidate: Candidate) -> bool:
 
 def _random_secret(candidate: Candidate) -> bool:
     """After a word, such as `key`, that as often names something harmless."""
-    return _named_secret(candidate) and len(candidate.value) >= 16 and looks_random(candidate.value) and bool(
-        re.fullmatch(r"[\w+/.~%:-]+=*", candidate.value)
-    )
+    if not _named_secret(candidate) or not re.fullmatch(r"[\w+/.~%:-]{16,}=*", candidate.value):
+        return False
+    return looks_random(candidate.value)
 
 
 def through_escapes(text: str, start: int, end: int) -> int:
@@ -128,6 +170,20 @@ def _is_literal(candidate: Candidate) -> bool:
     return not _PLACEHOLDER.fullmatch(candidate.value)
 
 
+def _is_mixed_literal(candidate: Candidate) -> bool:
+    return _is_literal(candidate) and _is_mixed(candidate.value) and " " not in candidate.value
+
+
+def _follows_user_name(candidate: Candidate) -> bool:
+    """As in "login: tara / K1te"; not a URL's path or port."""
+    value = _trim(candidate)
+    return not value.startswith("/") and not value.isdigit() and _is_mixed_literal(candidate)
+
+
+def _is_word_list(candidate: Candidate) -> bool:
+    return {"the", "and", "your", "that"}.isdisjoint(candidate.value.split())
+
+
 def _is_pin(candidate: Candidate) -> bool:
     return candidate.is_whole() and not candidate.follows(_NOT_A_PIN)
 
@@ -137,57 +193,69 @@ def _answers_security_question(candidate: Candidate) -> bool:
     return _is_literal(candidate)
 
 
-_REST_OF_STRING = re.compile(r'\\"(?:[^"\\\n]|\\.)*+(?=")')
-_REST_OF_PARAMETER = re.compile(r"%[0-9A-F]{2}[\w%.~+!*-]*+", re.IGNORECASE)
-_NOT_A_PIN = re.compile(rb"(?i)(?:gpio|\d-)[ _]?pin\W*$")
-_PASSWORD = "*password|*passwd|pass phrase|*passphrase|pass code|pwd|pw|pswd|passwort|kennwort|mot de passe|contraseña|senha|पासवर्ड|密码|비밀번호"  # fmt: skip
-_SECRET = (
-    "*api key|*api secret|*api token|*secret key|*access key|*access token|*auth token|*refresh token|*client secret"
-    "|{secret access,private,signing,encryption,master,account,shared access,licen{s,c}e,product,subscription,auth,app} key"
-    "|{app,consumer,jwt,webhook,signing,shared,session,totp,otp} secret|{bearer,session,bot,id,oauth,private} token"
-    "|secret key base|password hash|{recovery,backup} {code,key}"
-)
-_ANSWER = r"""([^\s"'`,.;:?\0][^\n"`,.;?\0]{0,60})"""
-_QUESTION = (
-    "{security,secret,challenge,recovery} {question,q}|mother{'s,s,} maiden name|first pet{,'s name}|name of {my,your} first pet"
-)
-
 IN_URL = Rule("PASSWORD", r"""://[^\s/:"'<>]{0,64}:([^\s/"'<>]{1,200})@[\w\[$({]""", check=_is_literal, score=0.96)
 
 RULES = [
     IN_URL,
-    Rule("SECRET", r"://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@\w", check=lambda c: looks_random(c.value), score=0.96),
+    Rule(
+        "SECRET",
+        r"://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@\w",
+        check=lambda candidate: looks_random(candidate.value),
+        score=0.96,
+    ),
     Rule("PASSWORD", _ASSIGNMENT + _VALUE, _PASSWORD, check=_assigned_password, score=0.9),
-    Rule("PASSWORD", _ASSIGNMENT + _VALUE, "pass|secret|pword",
-         check=lambda candidate: _assigned_password(candidate) and _is_mixed(candidate.value)),
+    Rule("PASSWORD", _ASSIGNMENT + _VALUE, "pass|secret|pword", check=_is_plainly_a_password),
     Rule("PASSWORD", rf"(?:{_STATED}|[ \x80]+){_VALUE}", _PASSWORD, check=_stated_password, score=0.9),
-    Rule("PASSWORD", r"""["']?(?:\(| +(?:content|value)=)["']([^"'\n]{4,})["']""", "*password",
-         check=lambda candidate: _is_literal(candidate) and _is_mixed(candidate.value) and " " not in candidate.value),
+    Rule(
+        "PASSWORD", r"""["']?(?:\(| +(?:content|value)=)["']([^"'\n]{4,})["']""", "*password", check=_is_mixed_literal
+    ),
     Rule("PASSWORD", r"[ \t]*[:=][ \t]*([a-z]+(?: [a-z]+){2,23})[ \t.]*(?:\n|$)", "pass phrase"),
     Rule("PASSWORD", r" +'([^'\n]+)'", "identified by", check=_is_literal),
     Rule("PASSWORD", r"""\s(?:-u|--user) ["']?[\w.@-]+:([^\s"']+)""", "curl", reach=150, check=_is_literal),
     Rule("PASSWORD", r"""\s-p["']?([^\s"']{4,})""", "mysql|mysqldump|mariadb", reach=80, check=_is_literal),
     Rule("PASSWORD", r""" -p ?["']?([^\s"']+)""", "sshpass", check=_is_literal),
-    Rule("PASSWORD", r"(?: are| is)?:? +[\w.@-]+ ?[:/] ?" + _BARE, "credentials|creds|login",
-         check=lambda candidate: _is_mixed(_trim(candidate)) and not candidate.value.startswith("/")
-         and not candidate.value.isdigit() and _is_literal(candidate)),
+    Rule("PASSWORD", r"(?: are| is)?:? +[\w.@-]+ ?[:/] ?" + _BARE, "credentials|creds|login", check=_follows_user_name),
     Rule("SECRET", f"(?:{_ASSIGNMENT}|{_STATED}){_VALUE}", _SECRET, check=_named_secret, score=0.9),
-    Rule("SECRET", f"(?:{_ASSIGNMENT}|{_STATED}){_VALUE}",
-         "*token|*secret|key|auth|credential{,s}|sig|signature|{session,sess} id|{j,php}se{ss,ssion}id|session|sid|cookie",
-         check=_random_secret),
-    Rule("SECRET", r"(?i: phrase| words)?(?: is)?\W{1,4}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?:[^\w ]|$)",
-         "{seed,recovery,backup,secret} {phrase,words}|mnemonic",
-         check=lambda candidate: not {"the", "and", "your", "that"} & set(candidate.value.split())),
-    Rule("PIN", rf"(?i:(?: (?:for|to|on|of)(?: [a-z]+){{1,3}}?)?(?: to)?){LINK}(\d{{4,8}}|\d{{3}}[ -]\d{{3}}|\d(?: \d){{3,5}})\b",
-         "pin|{m,t,upi ,atm }pin|puk|otp|pass code|one time {password,code,pin}|ओटीपी"
-         "|{verification,security,access,login,auth,authentication,door,gate,alarm,unlock,fa,mfa,sms} code",
-         check=_is_pin),
+    Rule(
+        "SECRET",
+        f"(?:{_ASSIGNMENT}|{_STATED}){_VALUE}",
+        "*token|*secret|key|auth|credential{,s}|sig|{session,sess} id|{j,php}se{ss,ssion}id|session|cookie",
+        check=_random_secret,
+    ),
+    Rule(
+        "SECRET",
+        r"(?i: phrase| words)?(?: is)?\W{1,4}((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?:[^\w ]|$)",
+        "{seed,recovery,backup,secret} {phrase,words}|mnemonic",
+        check=_is_word_list,
+    ),
+    Rule(
+        "PIN",
+        rf"(?i:(?: (?:for|to|on|of)(?: [a-z]+){{1,3}}?)?(?: to)?){LINK}(\d{{4,8}}"
+        rf"|\d{{3}}[ -]\d{{3}}|\d(?: \d){{3,5}})\b",
+        "pin|{m,t,upi ,atm }pin|puk|otp|pass code|one time {password,code,pin}|ओटीपी"
+        "|{verification,security,access,login,auth,authentication,door,gate,alarm,unlock,fa,mfa,sms} code",
+        check=_is_pin,
+    ),
     Rule("PIN", r"\b(\d{4,8}) is (?:your|the) (?:\w+ ){0,2}(?i:otp|code|pin|password)\b"),
-    Rule("SECURITY_ANSWER", r"""(?i:\d?["']?[ \t]*(?::|=|-| is:?| was)[ \t]*["']?)""" + _ANSWER,
-         "{security,secret,challenge,recovery} answer|memorable {word,place,name,information}|mother{'s,s,} maiden name"
-         "|first pet's name|name of {my,your} first pet|answer to {my,the,your,his,her} {security,secret} question",
-         check=_answers_security_question, score=0.96),
-    Rule("SECURITY_ANSWER", r"""(?i:\b(?:answer|ans|a)["']?[ \t]*(?::|=|-| is:?| was)[ \t]*["']?)""" + _ANSWER, _QUESTION,
-         reach=120, check=_answers_security_question, score=0.96),
-    Rule("SECURITY_ANSWER", r"""[^?\n\0]{0,80}\?["')]?[ :-]+["']?([A-Z][\w-]*(?: [A-Z][\w-]*)?)["'.]*[ \t]*(?:\n|$)""", _QUESTION),
-]  # fmt: skip
+    Rule(
+        "SECURITY_ANSWER",
+        r"""(?i:\d?["']?[ \t]*(?::|=|-| is:?| was)[ \t]*["']?)""" + _ANSWER,
+        "{security,secret,challenge,recovery} answer|memorable {word,place,name,information}|mother{'s,s,} maiden name"
+        "|first pet's name|name of {my,your} first pet|answer to {my,the,your,his,her} {security,secret} question",
+        check=_answers_security_question,
+        score=0.96,
+    ),
+    Rule(
+        "SECURITY_ANSWER",
+        r"""(?i:\b(?:answer|ans|a)["']?[ \t]*(?::|=|-| is:?| was)[ \t]*["']?)""" + _ANSWER,
+        _QUESTION,
+        reach=120,
+        check=_answers_security_question,
+        score=0.96,
+    ),
+    Rule(
+        "SECURITY_ANSWER",
+        r"""[^?\n\0]{0,80}\?["')]?[ :-]+["']?([A-Z][\w-]*(?: [A-Z][\w-]*)?)["'.]*[ \t]*(?:\n|$)""",
+        _QUESTION,
+    ),
+]

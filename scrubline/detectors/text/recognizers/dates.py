@@ -24,7 +24,10 @@ _WRITTEN = (
     rf"{_DAY}(?:(?: day)? of |\.? |[/-])?{_MONTH}(?:[.,]{{0,2}}\s?{_YEAR}|[/-](?:{_YEAR}|\d\d)|(?: '?)?\d\d\b)"
     rf"|{_MONTH}[. -]{{1,2}}(?:the )?{_DAY}(?:, ?|[ -]){_YEAR}|{_YEAR}[ /-]{_MONTH}[ /-]{_DAY}"
 )
-_PARTIAL = rf"(?:{_DAY}(?:, | and | to |-))*{_DAY}(?: of | |-){_MONTH}(?:,? {_YEAR})?|{_MONTH}[.,]?(?: of | |-){_YEAR}|{_MONTH}\.? {_DAY}"
+_PARTIAL = (
+    rf"(?:{_DAY}(?:, | and | to |-))*{_DAY}(?: of | |-){_MONTH}(?:,? {_YEAR})?"
+    rf"|{_MONTH}[.,]?(?: of | |-){_YEAR}|{_MONTH}\.? {_DAY}"
+)
 _LOOSE = r"\d\d?[ ./-]{1,3}\d\d?[ ./-]{1,3}(?:\d{4}|\d\d)|\d{8}|\d{6}"
 _COUNT = "one|two|three|four|five|six|seven|eight|nine"
 _NUMBER_WORD = (
@@ -33,18 +36,24 @@ _NUMBER_WORD = (
 )
 _SPELT_OUT = rf"(?i:[a-z]+(?:-[a-z]+)?(?:st|nd|rd|th) (?:day )?of {_MONTH},? {_YEAR})"
 _BIRTH = (
-    "dob|d.o.b|date of birth|birth {date,day}|bday|born|geburtsdatum|geboren|date de naissance|né{,e} le|fecha de nacimiento"
-    "|data di nascita|जन्म|जन्म {तिथि,दिनांक}|जन्मतिथि|出生|生年月日|생년월일"
+    "dob|d.o.b|date of birth|birth {date,day}|bday|born|geburtsdatum|geboren|date de naissance|né{,e} le"
+    "|fecha de nacimiento|data di nascita|जन्म|जन्म {तिथि,दिनांक}|जन्मतिथि|出生|生年月日|생년월일"
 )
 _AGE = rf"(\d{{1,3}}|(?i:{_NUMBER_WORD}))"
 _NOT_A_PERSON = re.compile(
-    rb"(?i)[ -]years?[ -]old (?:\w+ )?(?:building|house|home|tree|oak|company|firm|bridge|church|tradition|law|recipe|school"
-    rb"|institution|brand|business|structure|temple|whisky|barn|wall|theory|record)|\.\d|%|,\d| ?(?:days|months|weeks|kg|cm|degrees|percent|per)\b"
+    rb"(?i)[ -]years?[ -]old (?:\w+ )?(?:building|house|home|tree|oak|company|firm|bridge|church|tradition|law|recipe"
+    rb"|school|institution|brand|business|structure|temple|whisky|barn|wall|theory|record)|\.\d|%|,\d| ?(?:days|months"
+    rb"|weeks|kg|cm|degrees|percent|per)\b"
 )
 _NUMBER_AFTER = re.compile(rb"\d|[./]\d|%|,\d{3}")
 _NUMBER_BEFORE = re.compile(rb"\d[./]$|\$ ?$")
 _OLD = re.compile(rb"[ -]old| of age")
 _VERSION = re.compile(rb"(?i)\b(?:version|build|release|v) ?$")
+_FULL = f"{_WRITTEN}|{_NUMERIC}"
+_IN_OTHER_WORDS = (
+    rf"\d\d?\.? (?:de )?(?:{_HINDI_MONTH}|[A-Za-z]{{3,10}}),? (?:de )?{_YEAR}|{_YEAR}\x80 ?\d\d?\x80 ?\d\d?"
+)
+_PATIENT = re.compile(rb"(?i)\b(?:pt|patient|age/sex)\b[^\n]*$")
 
 
 def _is_date(candidate: Candidate) -> bool:
@@ -52,7 +61,7 @@ def _is_date(candidate: Candidate) -> bool:
 
 
 def _is_partial_date(candidate: Candidate) -> bool:
-    """ "The first 3 may help" and "they march 20 miles" are not."""
+    """Not "the first 3 may help" or "they march 20 miles"."""
     return not re.search(r"\b(?:may|mar|march|dec|MAR)\b(?!,? \d{4})", candidate.value) and _is_date(candidate)
 
 
@@ -65,32 +74,70 @@ def _is_age(candidate: Candidate) -> bool:
     return True
 
 
-_FULL = f"{_WRITTEN}|{_NUMERIC}"
-_IN_OTHER_WORDS = rf"\d\d?\.? (?:de )?(?:{_HINDI_MONTH}|[A-Za-z]{{3,10}}),? (?:de )?{_YEAR}|{_YEAR}\x80 ?\d\d?\x80 ?\d\d?"
 RULES = [
     Rule("DATE", rf"(?:\b|_)({_FULL}|{_SPELT_OUT})(?:\b|_|T\d)", check=_is_date),
     Rule("DATE", rf"\b(?:{_PARTIAL})\b", check=_is_partial_date, score=0.7),
     Rule("DATE", rf"(?:^|[^\w/])({_MONTH_NUMBER}/{_YEAR})\b", check=_is_date, score=0.5),
     Rule("DATE", rf"\b{_YEAR}\x80 ?\d\d?\x80 ?\d\d?\x80", score=0.7),
-    Rule("DATE", token(rf"(?:19|20)\d\d{_PADDED_MONTH}{_PADDED_DAY}|{_PADDED_DAY}(?:-{_PADDED_DAY}-|\.{_PADDED_MONTH}\.)\d\d"),
-         check=Candidate.is_personal, score=0.5),
+    Rule(
+        "DATE",
+        token(rf"(?:19|20)\d\d{_PADDED_MONTH}{_PADDED_DAY}|{_PADDED_DAY}(?:-{_PADDED_DAY}-|\.{_PADDED_MONTH}\.)\d\d"),
+        check=Candidate.is_personal,
+        score=0.5,
+    ),
     Rule("DATE", rf"\b\d\d? {_HINDI_MONTH},? {_YEAR}\b", score=0.5),
-    Rule("DATE", rf"{LINK}(\d\d?[.-]\d\d?[.-]\d\d|{_YEAR}[01]\d[0-3]\d|{_MONTH_NUMBER}/{_DAY_NUMBER})\b",
-         "date|dated|on|admitted|discharged|seen|dos|since|until", check=_is_date, score=0.5),
+    Rule(
+        "DATE",
+        rf"{LINK}(\d\d?[.-]\d\d?[.-]\d\d|{_YEAR}[01]\d[0-3]\d|{_MONTH_NUMBER}/{_DAY_NUMBER})\b",
+        "date|dated|on|admitted|discharged|seen|dos|since|until",
+        check=_is_date,
+        score=0.5,
+    ),
     Rule("DATE", rf"\b{_YEAR}(?:[/-](?:{_YEAR}|\d\d)|s)?\b", check=_is_date, score=QUASI),
-    Rule("DATE", r"\b(?:[Ii]n|of|since|until|last|next|early|late) (January|February|March|April|May|June|July|August|September"
-         r"|October|November|December)\b", score=QUASI),
-    Rule("BIRTH_DATE", rf"(?i:(?: (?:in|at|to)(?: [a-z'-]+,?){{1,4}}?) on| on| in| the| am| falls on)?(?i: the)?{LINK}(?:[A-Z][a-z]+day,? )?"
-         rf"({_FULL}|{_SPELT_OUT}|{_IN_OTHER_WORDS}|{_LOOSE}|{_PARTIAL})(?:\b|T\d)", _BIRTH, score=0.92),
-    Rule("BIRTH_DATE", rf"\b({_FULL})\b", "dob|date of birth|birth date", reach=30,
-         check=lambda candidate: not re.search(rb"\d", candidate.link), score=0.92),
+    Rule(
+        "DATE",
+        r"\b(?:[Ii]n|of|since|until|last|next|early|late) (January|February|March|April|May|June|July|August|September"
+        r"|October|November|December)\b",
+        score=QUASI,
+    ),
+    Rule(
+        "BIRTH_DATE",
+        rf"(?i:(?: (?:in|at|to)(?: [a-z'-]+,?){{1,4}}?) on| on| in| the| am| falls on)?{LINK}(?:[A-Z][a-z]+day,? )?"
+        rf"(?:the )?({_FULL}|{_SPELT_OUT}|{_IN_OTHER_WORDS}|{_LOOSE}|{_PARTIAL})(?:\b|T\d)",
+        _BIRTH,
+        score=0.92,
+    ),
+    Rule(
+        "BIRTH_DATE",
+        rf"\b({_FULL})\b",
+        "dob|date of birth|birth date",
+        reach=30,
+        check=lambda candidate: not re.search(rb"\d", candidate.link),
+        score=0.92,
+    ),
+    Rule(
+        "BIRTH_DATE", rf"{LINK}({_YEAR}|{_DAY_NUMBER}/{_DAY_NUMBER})\b", "dob|d.o.b|date of birth|birth date", score=0.9
+    ),
     Rule("BIRTH_DATE", rf"\bb\. ?({_FULL})\b|\b({_FULL}) \((?i:dob|date of birth)\)", score=0.92),
-    Rule("AGE", rf"\b{_AGE}(?i:[ -]?(?:years?|yrs?|y)[ .-]{{1,2}}(?:old|of age)|[ -]?(?:y/o|yo|y\.o|yof|yom)|(?:th|st|nd|rd) birthday"
-         r"|[ -](?:years?|yrs?),? (?:male|female|man|woman))\b", check=_is_age),
+    Rule(
+        "AGE",
+        rf"\b{_AGE}(?i:[ -]?(?:years?|yrs?|y)[ .-]{{1,2}}(?:old|of age)|[ -]?(?:y/o|yo"
+        rf"|y\.o|yof|yom)|(?:th|st|nd|rd) birthday"
+        r"|[ -](?:years?|yrs?),? (?:male|female|man|woman))\b",
+        check=_is_age,
+    ),
     Rule("AGE", rf"(?i: of| about| at \w+)?{LINK}{_AGE}\b", "age|aged|turn{ed,s,ing}|उम्र|आयु", check=_is_age),
-    Rule("AGE", r"\b(?:[Hh]e|[Ss]he|I|who|[Pp]atient|mother|father)(?: is| was| am|'s|'m)(?: now)? (\d\d\d?)(?:[.,;]| and| now| when|$)", check=_is_age),
+    Rule(
+        "AGE",
+        r"\b(?:[Hh]e|[Ss]he|I|who|[Pp]atient|mother|father)(?: is| was| am|'s|'m)"
+        r"(?: now)? (\d\d\d?)(?:[.,;]| and| now| when|$)",
+        check=_is_age,
+    ),
     Rule("AGE", r"\b(9\d|10\d)(?: ?/ ?[MF]|M)\b", check=lambda candidate: candidate.follows(_PATIENT)),
-    Rule("DURATION", rf"\b(?:\d+|(?i:{_NUMBER_WORD}))[ -](?:year|month|week|day)s?\b",
-         check=lambda candidate: not candidate.precedes(_OLD), score=0.5),
-]  # fmt: skip
-_PATIENT = re.compile(rb"(?i)\b(?:pt|patient|age/sex)\b[^\n]*$")
+    Rule(
+        "DURATION",
+        rf"\b(?:\d+|(?i:{_NUMBER_WORD}))[ -](?:year|month|week|day)s?\b",
+        check=lambda candidate: not candidate.precedes(_OLD),
+        score=0.5,
+    ),
+]

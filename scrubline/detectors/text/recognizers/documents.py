@@ -8,13 +8,15 @@ from scrubline.detectors.text.rules import LINK, Candidate, Rule, labelled
 _PASSPORT = "passport{,s}|passaporto|pasaporte|passeport|reisepass|travel document|पासपोर्ट|여권|여권번호|护照"
 _LICENCE = "driv{er,ers,er's,ing} {licen{s,c}e,lic,permit}|dl|dln|cdl|führerschein|permis de conduire|면허번호|लाइसेंस"
 _PLATE = (
-    "{licen{s,c}e,number,registration,reg,vanity} plate{,s}|plate {no,number}|{vehicle,car,bike} {registration,reg,no,number}"
+    "{licen{s,c}e,number,registration,reg,vanity} plate{,s}|plate {no,number}"
+    "|{vehicle,car,bike} {registration,reg,no,number}"
     "|licen{s,c}e tag|vrn|vrm|kennzeichen|targa|matrícula|immatriculation|गाड़ी नंबर|वाहन संख्या"
 )
 _VEHICLE = "plate{,s}|registration|reg|rego|vehicle|car|van|truck|motorcycle|scooter"
 _PLATE_VALUE = r"([A-Z0-9]{1,10}(?:[ -][A-Z0-9]{1,5}){0,4}|[a-z]{0,3}\d[a-z0-9]{3,8}|[a-z]{2}\d\d [a-z]{3})\b"
 _USUAL_PLATES = (
-    r"\d[A-Z]{3}\d{3}|[A-Z]{3}[ -]?\d{3,4}|[A-Z]{2}\d\d ?[A-Z]{3}|[A-Z]\d{1,3} ?[A-Z]{3}|[A-Z]{3}[ -]?\d{1,3}[ -]?[A-Z]{1,2}"
+    r"\d[A-Z]{3}\d{3}|[A-Z]{3}[ -]?\d{3,4}|[A-Z]{2}\d\d ?[A-Z]{3}|[A-Z]\d{1,3} ?"
+    r"[A-Z]{3}|[A-Z]{3}[ -]?\d{1,3}[ -]?[A-Z]{1,2}"
     r"|[A-Z]{2}[ -]?\d{3}[ -]?[A-Z]{2}|\d{3,4}[ -]?[A-Z]{3}|[A-Z]{1,3}-[A-Z]{1,2}[ -]\d{1,4}"
 )
 
@@ -27,9 +29,17 @@ def _is_plate(candidate: Candidate) -> bool:
 
 RULES = [
     labelled("PASSPORT", _PASSPORT, 5),
-    near("PASSPORT", _PASSPORT, r"[A-Z]{1,2} ?\d{6,8}|\d{9}|[A-Z]\d{3}[A-Z]\d{4}|\d\d[A-Z]{2}\d{5}|[CFGHJK][0-9A-Z]{2}\d[0-9A-Z]{5}"),
+    near(
+        "PASSPORT",
+        _PASSPORT,
+        r"[A-Z]{1,2} ?\d{6,8}|\d{9}|[A-Z]\d{3}[A-Z]\d{4}|\d\d[A-Z]{2}\d{5}|[CFGHJK][0-9A-Z]{2}\d[0-9A-Z]{5}",
+    ),
     # The two lines that machines read
-    Rule("PASSPORT", r"\b[PIAC][A-Z<][A-Z]{3}[A-Z]+(?:<[A-Z]+)*<<[A-Z<]{8,}|\b[A-Z0-9<]{9}\d[A-Z<]{3}\d{7}[MF<]\d{7}[A-Z0-9<]*", score=0.95),
+    Rule(
+        "PASSPORT",
+        r"\b[PIAC][A-Z<][A-Z]{3}[A-Z]+(?:<[A-Z]+)*<<[A-Z<]{8,}|\b[A-Z0-9<]{9}\d[A-Z<]{3}\d{7}[MF<]\d{7}[A-Z0-9<]*",
+        score=0.95,
+    ),
     labelled("DRIVING_LICENCE", _LICENCE, 5),
     labelled("DRIVING_LICENCE", "licen{s,c}e {no,number}|my licen{s,c}e", 5),
     near("DRIVING_LICENCE", _LICENCE, r"[A-Z]{1,2}\d{6,14}|\d{7,14}|[A-Z]\d{3,4}(?:-\d{2,5}){2,4}"),
@@ -41,6 +51,7 @@ RULES = [
         "ID",
         "{employee,staff,student,customer,client,member,membership,badge,applicant,candidate,participant,subject,inmate"
         ",prisoner,payroll,roll,enrol{,l}ment,visa,permit,frequent flyer,loyalty} {id,no,number}|emp {id,no,code}"
-        "|{medical,nursing,professional} licen{s,c}e|{birth,death,marriage} certificate|certificate {no,number}|npi|dea|gmc",
+        "|{medical,nursing,professional} licen{s,c}e"
+        "|{birth,death,marriage} certificate|certificate {no,number}|npi|dea|gmc",
     ),
-]  # fmt: skip
+]

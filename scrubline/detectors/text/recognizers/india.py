@@ -7,7 +7,10 @@ _AADHAAR = "aadhaar|aadhar|adhaar|adhar|uidai|आधार"
 _ABHA = "abha|health id|ayushman bharat|आभा"
 _UAN = "uan|universal account number"
 _VOTER = "voter{,s,'s}|epic|elector{,s,'s} photo identity|मतदाता|वोटर"
-_STATE = "AN|AP|AR|AS|BR|CG|CH|DD|DL|DN|GA|GJ|HP|HR|JH|JK|KA|KL|LA|LD|MH|ML|MN|MP|MZ|NL|OD|OR|PB|PY|RJ|SK|TG|TN|TR|TS|UK|UP|WB"
+_STATE = (
+    "AN|AP|AR|AS|BR|CG|CH|DD|DL|DN|GA|GJ|HP|HR|JH|JK|KA|KL|LA|LD|MH|ML|MN|MP|MZ|NL"
+    "|OD|OR|PB|PY|RJ|SK|TG|TN|TR|TS|UK|UP|WB"
+)
 
 RULES = [
     anywhere("AADHAAR", r"[2-9]\d{3}(?: \d{4} |-\d{4}-|\d{4})\d{4}", "in_aadhaar"),
@@ -29,6 +32,10 @@ RULES = [
     labelled("UAN", "{pf,epf,provident fund} {account,no,number,member id}", 6),
     labelled("NATIONAL_ID", "ration card|pran|esic", 6),
     anywhere("DRIVING_LICENCE", rf"(?:{_STATE})[ -]?\d{{2}}[ -]?(?:19|20)\d{{2}}[ -]?\d{{7}}"),
-    anywhere("PLATE", rf"(?:{_STATE})[ -]?(?:\d\d[ -]?[A-Z]{{1,3}}|\d[ -]?[A-Z][ -]?[A-Z]{{1,2}})[ -]?\d{{4}}", "in_vehicle_registration"),
+    anywhere(
+        "PLATE",
+        rf"(?:{_STATE})[ -]?(?:\d\d[ -]?[A-Z]{{1,3}}|\d[ -]?[A-Z][ -]?[A-Z]{{1,2}})[ -]?\d{{4}}",
+        "in_vehicle_registration",
+    ),
     anywhere("PLATE", r"[2-9]\d[ -]?BH[ -]?\d{4}[ -]?[A-HJ-NP-Z]{1,2}"),
-]  # fmt: skip
+]

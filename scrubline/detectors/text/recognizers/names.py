@@ -1,45 +1,67 @@
 """Names that the words around them announce, and names that belong to things."""
 
 import re
+from collections.abc import Iterator
 
-from scrubline.detectors.text.rules import Candidate, Rule
+from scrubline.detectors.text.rules import Candidate, Rule, word_set
 from scrubline.detectors.text.view import View
 from scrubline.findings import Finding
 
 DOUBTFUL = 0.6  # a finding with no higher score counts only if none of its words is an ordinary one
 
-NOT_NAMES = frozenset(
+NOT_NAMES = word_set(
     """mr mrs ms miss dr prof sir madam shri smt sri the and for from with von van der den del bin jr sr son who was has
     but not you your his her she our are also justice judge hon ble adv lord lady saint here there this that by in on at
-    of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name""".split()
+    of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name aged about
+    resident late"""
 )
 # What forms call their numbers. Models take some of these for people or organisations.
-ACRONYMS = frozenset(
-    """Aadhaar Aadhar AADHAAR ABHA ABN ACN API ATM BIC CPF CTC CVC CVV DEA DNI DOB EIN EPIC FIR GPS GST GSTIN IBAN ICD ID
-    IDFA IFSC IMEI IP ITIN MAC MBI MRN NHS NI NIE NIF NIN NINO NPI NRIC OTP PAN PESEL PIN RRN SSN SWIFT TFN UAN UEN UHID
-    UPI UTR VAT VIN ZIP""".split()
+_ACRONYM = re.compile(
+    rb"\b(?:Aadhaa?r|AADHAAR|ABHA|ABN|ACN|API|ATM|BIC|CPF|CTC|CV[CV]|DEA|DNI|DOB|EIN|EPIC|FIR|GAID|GPS|GST|GSTIN|IBAN"
+    rb"|ICD|ID|IDFA|IFSC|IMEI|IP|ITIN|MBI|MRN|NHS|NIE|NIF|NIN|NINO|NPI|NRIC|OTP|PESEL|PIN|RRN|SSN|TFN|UAN|UEN|UHID|UPI"
+    rb"|UTR|VAT|VIN|ZIP)\b|^(?:MAC|NI|PAN|SWIFT)$"
 )
-_TITLE = r"(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Shri|Smt|Sri)"
+FORM_WORDS = word_set("पासवर्ड ईमेल मोबाइल आधार पैन फ़ोन फोन नंबर पता खाता पासपोर्ट")
+_TITLE = r"(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Shri|Smt|Sri|Sh|Late)"
 _HAS_TITLE = re.compile(rf"(?i)\b{_TITLE}\.? ?$".encode())
 _WORD = r"[A-Z](?:[A-Za-z]*['-][A-Z]?)?[A-Za-z]+"
-_NAME = rf"(?:{_TITLE}\.? )?((?:[A-Z]\. ?){{0,3}}{_WORD}(?: (?:[A-Z]\.? |(?:van|von|de|da|del|bin|al) )?{_WORD}){{0,3}})"
+_NAME = (
+    rf"(?:{_TITLE}\.? ){{0,2}}((?:[A-Z]\. ?){{0,3}}{_WORD}(?: (?:[A-Z]\.? "
+    rf"|(?:van|von|de|da|del|bin|al) )?{_WORD}){{0,3}})"
+)
 _LAST_FIRST = rf"({_WORD}(?:, ?|\^){_WORD}(?: [A-Z]\b)?)(?:[ \t]*(?:[\r\n\0(|;]|$)|[,.] |  )"
 _FIELD = r"""["']?[ \t]*:[ \t]*["']?"""
 _THING_FOLLOWS = re.compile(
-    rb"(?: [A-Z][a-z]+)? (?:Inc|Ltd|LLC|LLP|GmbH|Corp|Corporation|Pvt|Limited|University|College|Institute|Foundation"
+    rb" (?:Inc|Ltd|LLC|LLP|GmbH|Corp|Corporation|Pvt|Limited|University|College|Institute|Foundation"
     rb"|Airport|Stadium|Museum|Library|Prize|Award|Awards)\b"
 )
 _NEXT_FIELD = re.compile(rb" ?:")
+_PERSONAL_NAME = (
+    "{first,last,given,family,middle,full,maiden,legal,patient,patient's,customer,employee,applicant,student,holder"
+    ",father's,mother's,spouse,husband's,nominee} name|surname|forename|next of kin|emergency contact|signed off by"
+    "|co authored by"
+)
+_ROLE = (
+    "name|patient|pt|applicant|author|signed|signed by|attn|attending|physician|doctor|nurse|witness|tenant|customer"
+    "|employee|contact|maintainer|cardholder|account holder|beneficiary|passenger|guardian"
+)
 
 
 def has_title(view: View, finding: Finding) -> bool:
     return _HAS_TITLE.search(view.data, max(finding.start - 7, 0), finding.start) is not None
 
 
+def without_acronyms(view: View, start: int, end: int) -> Iterator[tuple[int, int]]:
+    at = start
+    for acronym in _ACRONYM.finditer(view.data[start:end]):
+        yield at, start + acronym.start()
+        at = start + acronym.end()
+    yield at, end
+
+
 def names_a_thing(view: View, finding: Finding) -> bool:
     """As in "Carnegie Mellon University" or "the Turing Award"."""
-    follows = _THING_FOLLOWS.match(view.data, finding.end, finding.end + 40)
-    return follows is not None and follows[0].count(b" ") == 1 and not has_title(view, finding)
+    return _THING_FOLLOWS.match(view.data, finding.end, finding.end + 20) is not None
 
 
 def _until_other_words(candidate: Candidate) -> bool:
@@ -55,15 +77,6 @@ def _is_full_name(candidate: Candidate) -> bool:
     return _until_other_words(candidate) and " " in candidate.value
 
 
-_PERSONAL_NAME = (
-    "{first,last,given,family,middle,full,maiden,legal,patient,patient's,customer,employee,applicant,student,holder"
-    ",father's,mother's,spouse,husband's,nominee} name|surname|forename|next of kin|emergency contact|signed off by"
-    "|co authored by"
-)
-_ROLE = (
-    "name|patient|pt|applicant|author|signed|signed by|attn|attending|physician|doctor|nurse|witness|tenant|customer"
-    "|employee|contact|maintainer|cardholder|account holder|beneficiary|passenger|guardian"
-)
 RULES = [
     Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _PERSONAL_NAME, check=_until_other_words),
     Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _ROLE, check=_is_full_name, score=DOUBTFUL),

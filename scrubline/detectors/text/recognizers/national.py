@@ -1,7 +1,7 @@
 """What the recognisers of national numbers share.
 
 A number is found in up to three ways. A shape that nothing else has, or one that passes its checksum, counts anywhere.
-A plainer shape counts near a cue. Any code at all counts directly after a cue, since a mistyped number is still private.
+A plainer shape counts near a cue. Any code counts directly after a cue, since a mistyped number is still private.
 """
 
 import re

@@ -2,7 +2,7 @@
 
 import re
 
-from scrubline.detectors.text.rules import Candidate, Rule
+from scrubline.detectors.text.rules import Candidate, Rule, word_set
 
 _LOCAL = r"[A-Za-z0-9_](?:[A-Za-z0-9._%+-]|'[A-Za-z])*"
 _DOMAIN = r"(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:[a-z]{2,}|[A-Z][a-z]+|[A-Z]{2,})"
@@ -11,44 +11,22 @@ _DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| ?[_*-]dot[_*-] ?| dot | \. )"
 _ENDING = r"(?:com|org|net|edu|gov|info|biz|io|co|me|dev|in|uk|us|ca|au|de|fr|es|it|nl|ru|ch|se|br|jp|eu|test|example)"
 _PROVIDER = r"(?:gmail|googlemail|yahoo|hotmail|outlook|protonmail|icloud|aol|gmx|rediffmail|yandex|fastmail)"
 
-_FILE_TYPES = frozenset("png jpg jpeg gif svg webp avif ico js mjs ts css json html txt pdf service tar gz zip".split())
+_FILE_TYPES = word_set("png jpg jpeg gif svg webp avif ico js mjs ts css json html txt pdf service tar gz zip")
 _RUNS_ON = re.compile(r"(\.(?:com|org|net|edu|gov))\.[A-Z][a-z]+$")
 _IN_URL_PASSWORD = re.compile(rb"://[^\s/:]*+:[^\s/,;\"]*+$")
-_BEFORE_A_SITE = frozenset(
-    "us me it is are was look available online out more here found website site visit them you shop now up or and "
-    "work works working hosted live located account page blog".split()
+_BEFORE_A_SITE = word_set(
+    """us me it is are was look available online out more here found website site visit them you shop now up or and work
+    works working hosted live located account page blog"""
 )
 _INVITES_MAIL = re.compile(rb"(?i)(?:e-?mail|mail|write to|contact|reach|send)\b[^.\n]{0,24}$")
-
-
-def _is_mailbox(candidate: Candidate) -> bool:
-    if runs_on := _RUNS_ON.search(candidate.value):
-        candidate.end = candidate.start + runs_on.end(1)
-    local, domain = candidate.value.rsplit("@", 1)
-    is_remote = local == "git" or candidate.follows(_IN_URL_PASSWORD, 200)
-    return not is_remote and domain.rsplit(".", 1)[1].lower() not in _FILE_TYPES
-
-
-def _is_disguised_mailbox(candidate: Candidate) -> bool:
-    """ "tara at mailbox dot org" is one; "find us at shop.com" is not."""
-    value = candidate.value.lower()
-    if " at " not in value or re.search(r"[\[({<] at ", value):
-        return not re.fullmatch(r"[^\s\[({<]+@[^\s\[({<]+", value) and not re.match(r"[a-z]+ @ [\w.]+$", value)
-    local, domain = value.split(" at ", 1)
-    if local in _BEFORE_A_SITE or domain.startswith(("www", "the ")):
-        return False
-    is_spelt_out = "dot" in re.split(r"\W", value) or " AT " in candidate.value or re.match(_PROVIDER, domain)
-    return bool(is_spelt_out or (candidate.follows(_INVITES_MAIL) and re.search(r"[._\d]", local)))
-
-
 # Decorators, documentation tags, style rules and group mentions.
-_NOT_HANDLES = frozenset(
+_NOT_HANDLES = word_set(
     """param params return returns throws throw exception see since author version deprecated override overload property
     staticmethod classmethod abstractmethod dataclass cache cached_property lru_cache wraps contextmanager type typedef
     example brief file link code todo note test before after inject autowired component service controller bean entity
     media import charset keyframes supports apply tailwind layer mixin include extend use font interface implementation
     end echo everyone here channel all mention mentions username user handle name gmail yahoo hotmail home work latest
-    next private public protected license copyright package var api final nullable input output""".split()
+    next private public protected license copyright package var api final nullable input output"""
 )
 _CREDITS = re.compile(rb"(?i)\b(?:by|thanks|thanks to|cc|ask|author|contact):? \(?$")
 _CODE_FOLLOWS = re.compile(rb"[(/@=]|\s*\n\s*(?:def|class|async|public|private|fun|@\w+)\b")
@@ -60,12 +38,36 @@ _PROFILE = (
     r"|stackoverflow\.com/users/\d+/?|flickr\.com/(?:people|photos)/|strava\.com/athletes/|cash\.app/\$|behance\.net/"
     r"|steamcommunity\.com/(?:id|profiles)/|researchgate\.net/profile/|discord\.com/users/|[a-z]+\.social/@)"
 )
-_SITE_PAGES = frozenset(
+_SITE_PAGES = word_set(
     """about home search share sharer sharer.php intent login signup help explore features pricing settings hashtag
     privacy legal terms policies watch groups pages events p reel reels i topics marketplace orgs business tr plugins
-    enterprise sponsors trending pin docs blog security contact""".split()
+    enterprise sponsors trending pin docs blog security contact"""
 )
 _REPOSITORY_FOLLOWS = re.compile(rb"/[\w.]")
+_SHARED_ACCOUNTS = word_set("admin root guest postgres ubuntu none null true false str string required app")
+_CALL_OR_ADDRESS = re.compile(rb"[(\[@/]|://")
+_ENDS_FIELD = re.compile(rb"[ \t]*(?:[\r\n\0,;&|/]|\.?$|\. |(?i:and )?(?i:pass|pw))")
+_ACCOUNT = r"((?:@|live:)?[A-Za-z0-9_][\w.-]{1,38}\w(?:#\d{4})?)"
+
+
+def _is_mailbox(candidate: Candidate) -> bool:
+    if runs_on := _RUNS_ON.search(candidate.value):
+        candidate.end = candidate.start + runs_on.end(1)
+    local, domain = candidate.value.rsplit("@", 1)
+    is_remote = local == "git" or candidate.follows(_IN_URL_PASSWORD, 200)
+    return not is_remote and domain.rsplit(".", 1)[1].lower() not in _FILE_TYPES
+
+
+def _is_disguised_mailbox(candidate: Candidate) -> bool:
+    """For example, "tara at mailbox dot org" is one; "find us at shop.com" is not."""
+    value = candidate.value.lower()
+    if " at " not in value or re.search(r"[\[({<] at ", value):
+        return not re.fullmatch(r"[^\s\[({<]+@[^\s\[({<]+", value) and not re.match(r"[a-z]+ @ [\w.]+$", value)
+    local, domain = value.split(" at ", 1)
+    if local in _BEFORE_A_SITE or domain.startswith(("www", "the ")):
+        return False
+    is_spelt_out = "dot" in re.split(r"\W", value) or " AT " in candidate.value or re.match(_PROVIDER, domain)
+    return bool(is_spelt_out or (candidate.follows(_INVITES_MAIL) and re.search(r"[._\d]", local)))
 
 
 def _is_handle(candidate: Candidate) -> bool:
@@ -83,14 +85,9 @@ def _is_account_name(candidate: Candidate) -> bool:
     if value.lower() in _NOT_HANDLES | _SHARED_ACCOUNTS or candidate.precedes(_CALL_OR_ADDRESS) or value.isdigit():
         return False
     is_quoted = candidate.link.endswith((b'"', b"'"))
-    if b" =" in candidate.link and not is_quoted or re.match(r"(?:self|this|user|req|request|args|www)\.", value):
+    if (b" =" in candidate.link and not is_quoted) or re.match(r"(?:self|this|user|req|request|args|www)\.", value):
         return False
     return bool(re.search(r"[\d_.]", value)) or is_quoted or candidate.precedes(_ENDS_FIELD)
-
-
-_SHARED_ACCOUNTS = frozenset("admin root guest postgres ubuntu none null true false str string required app".split())
-_CALL_OR_ADDRESS = re.compile(rb"[(\[@/]|://")
-_ENDS_FIELD = re.compile(rb"[ \t]*(?:[\r\n\0,;&|/]|\.?$|\. |(?i:and )?(?i:pass|pw))")
 
 
 def _is_profile(candidate: Candidate) -> bool:
@@ -99,27 +96,54 @@ def _is_profile(candidate: Candidate) -> bool:
     return not is_repository and value.rsplit("/", 1)[1] not in _SITE_PAGES
 
 
-_ACCOUNT = r"((?:@|live:)?[A-Za-z0-9_][\w.-]{1,38}\w(?:#\d{4})?)"
 RULES = [
     Rule("EMAIL", f"{_LOCAL}@{_DOMAIN}", check=_is_mailbox, score=0.95),
-    Rule("EMAIL", rf"(?i)\b[a-z0-9][\w.+-]*(?:{_DOT}[\w+-]+)*{_AT}[a-z0-9-]+(?:(?:{_DOT}|\.)[a-z0-9-]+)*?"
-         rf"(?:(?:{_DOT}|\.){_ENDING}\b)+", check=_is_disguised_mailbox, score=0.9),
-    Rule("EMAIL", rf"(?i)\b[a-z0-9][\w.+-]*(?:@ ?| @){_PROVIDER}(?:[., ]{{1,2}}com)?\b", score=0.7,
-         check=lambda candidate: candidate.value.split()[0].lower() not in _BEFORE_A_SITE),
-    Rule("HANDLE", r"""(?:^|[\s(\[,:;"'>*\x7f])\.?(@\w(?:[\w.-]{0,30}\w)(?:@[a-z0-9.-]+\.[a-z]{2,})?)""",
-         check=_is_handle, score=0.7),
-    Rule("HANDLE", r"(?:^|[\s(])/?u/([\w-]{3,20})\b"),
+    Rule(
+        "EMAIL",
+        rf"(?i)\b[a-z0-9][\w.+-]*(?:{_DOT}[\w+-]+)*{_AT}[a-z0-9-]+(?:(?:{_DOT}|\.)[a-z0-9-]+)*?"
+        rf"(?:(?:{_DOT}|\.){_ENDING}\b)+",
+        check=_is_disguised_mailbox,
+        score=0.9,
+    ),
+    Rule(
+        "EMAIL",
+        rf"(?i)\b[a-z0-9][\w.+-]*(?:@ ?| @){_PROVIDER}(?:[., ]{{1,2}}com)?\b",
+        score=0.7,
+        check=lambda candidate: candidate.value.split()[0].lower() not in _BEFORE_A_SITE,
+    ),
+    Rule(
+        "HANDLE",
+        r"""(?:^|[\s(\[,:;"'>*\x7f])\.?(@\w(?:[\w.-]{0,30}\w)(?:@[a-z0-9.-]+\.[a-z]{2,})?)""",
+        check=_is_handle,
+        score=0.7,
+    ),
+    Rule("HANDLE", r"(?:^|[\s(])/?u/([\w-]{4,20})\b", check=lambda candidate: candidate.value.lower() != "section"),
     Rule("HANDLE", r"\(([a-z][\w.-]{2,30})\):", "todo|fixme"),
     Rule("HANDLE", r"\b[A-Za-z][\w.]{2,30}#\d{4}\b", "discord", reach=40),
-    Rule("HANDLE", r"""["']?(?i: id| handle| name| tag)?(?:[ \t]*[:=][ \t]*| is )["']?""" + _ACCOUNT,
-         "user name|screen name|login{, id, name}|user id|gamer tag|my {handle,insta,instagram,twitter,snap,telegram}"
-         "|{twitter,instagram,insta,telegram,snapchat,tiktok,discord,skype,github,reddit,wechat,psn} {id,handle,name,tag}",
-         check=_is_account_name),
-    Rule("HANDLE", r"""["']?(?:: ?|=)["']?""" + _ACCOUNT,
-         "user|handle|twitter|instagram|insta|ig|telegram|snapchat|tiktok|discord|skype|github|reddit|wechat|venmo",
-         check=lambda candidate: re.search(r"[\d_.]", candidate.value) and _is_account_name(candidate), score=0.7),
-    Rule("PROFILE_URL", rf"(?i)(?:^|[^\w./-])((?:https?://)?(?:(?:www|m|mobile|old|[a-z][a-z])\.)?{_PROFILE}[\w.+-]*\w)",
-         check=_is_profile, score=0.9),
+    Rule(
+        "HANDLE",
+        r"""["']?(?i: id| handle| name| tag)?(?:[ \t]*[:=][ \t]*| is )["']?""" + _ACCOUNT,
+        "user name|screen name|login{, id, name}|user id|gamer tag|my {handle,insta,instagram,twitter,snap,telegram}"
+        "|{twitter,instagram,insta,telegram,snapchat,tiktok,discord,skype,github,reddit,wechat,psn} {id,handle,name,tag}",
+        check=_is_account_name,
+    ),
+    Rule(
+        "HANDLE",
+        r"""["']?(?:: ?|=)["']?""" + _ACCOUNT,
+        "user|handle|twitter|instagram|insta|ig|telegram|snapchat|tiktok|discord|skype|github|reddit|wechat|venmo",
+        check=lambda candidate: re.search(r"[\d_.]", candidate.value) and _is_account_name(candidate),
+        score=0.7,
+    ),
+    Rule(
+        "PROFILE_URL",
+        rf"(?i)(?:^|[^\w./-])((?:https?://)?(?:(?:www|m|mobile|old|[a-z][a-z])\.)?{_PROFILE}[\w.+-]*\w)",
+        check=_is_profile,
+        score=0.9,
+    ),
     Rule("URL", r"""(?i)\b(?:(?:https?|ftp)://|www\.)[^\s<>"'`\0\x7f]*[\w/=\x80]""", score=0.6),
-    Rule("URL", r"""\b[a-z0-9-]{2,}\.(?:com|org|net|edu|gov|io|co\.uk|co\.in)\b(?:/[^\s<>"'`\0\x7f]*[\w/=])?""", score=0.5),
-]  # fmt: skip
+    Rule(
+        "URL",
+        r"""\b[a-z0-9-]{2,}\.(?:com|org|net|edu|gov|io|co\.uk|co\.in)\b(?:/[^\s<>"'`\0\x7f]*[\w/=])?""",
+        score=0.5,
+    ),
+]

@@ -5,21 +5,26 @@ import re
 from scrubline.detectors.text.rules import LINK, Candidate, Rule
 
 _EXTENSION = r"(?:(?: ?x|,? (?i:ext)\.? ?)\d{1,5})?"
-_GROUPS = r"(?:(?:[ ./-]| - )?\(\d{1,5}\)|(?:[ ./-]| - )?\d+)"
+_GROUPS = r"(?:(?:[ ./-]| [/-] )?(?:\(\d{1,5}\)|\d+))"
 _ANY = rf"(?:\+ ?)?(?:\(\+?\d{{1,5}}\)|\d+){_GROUPS}*{_EXTENSION}"
 _ENDS_WITH_EXTENSION = re.compile(r"(?: ?x|,? ext\.? ?)\d+$", re.IGNORECASE)
 _NOT_A_PHONE = re.compile(
-    r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}(?: .*)?|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?(?: .*)?|(?:(?:19|20)\d\d[ /-]*)+|\d+\.\d+"
-    r"|\d{1,3}(?:\.\d{1,3}){3}|\d+(?:[ .]000)+|\d\d?\.\d\d ?- ?\d\d?\.\d\d|[012]\d[03]0 ?- ?[012]\d[03]0|(?:\d\d? ){3,}\d|[01 ]+"
+    r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}(?: .*)?|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?(?: .*)?|(?:(?:19|20)\d\d[ /-]*)+"
+    r"|\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d+(?:[ .]000)+|\d{3,5}0000|\d\d?\.\d\d ?- ?\d\d?\.\d\d"
+    r"|[012]\d[03]0 ?- ?[012]\d[03]0|(?:\d\d? ){3,}\d|[01 ]+"
 )
 _AMOUNT_BEFORE = re.compile(rb"(?:[$=]|Rs\.?|\d[,:]) ?$")
-_AMOUNT_AFTER = re.compile(rb"[A-Za-z%]|,\d{3}\b|:\d| (?:users|people|times|calls|units|bytes)")
+_RUNS_ON = re.compile(rb"[A-Za-z]|:\d")
 _CUES = (
-    "phone{,s}|telephone|{cell,home,work,mobile} phone|tel|ph|mob|mobile|cell|fax|whatsapp|call|calls|called|calling|dial|sms|text {me,us,him,her}|landline"
-    "|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}|{get,catch,message,ping} {me,us,him,her}|contact|pager|helpline|hotline|{my,his,her,your,new,this} number"
-    "|telefon{,o,e}|teléfono|téléphone|tél|tlf|handy|móvil|celular|cellulare|фон|телефон|тел|फ़ोन|फोन|मोबाइल|संपर्क|नंबर"
-    "|电话|手机|電話|전화|휴대폰|โทร|هاتف"
+    "phone{,s}|telephone|{cell,home,work,mobile} phone|tel|ph|mob|mobile|cell|fax|whatsapp|call|called|calling|dial"
+    "|sms|text {me,us,him,her}|landline|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}"
+    "|{get,catch,message,ping} {me,us,him,her}|contact|pager|helpline|hotline|{my,his,her,your,new,this} number"
+    "|telefon{,o,e}|teléfono|téléphone|tél|tlf|handy|móvil|celular|cellulare|фон|телефон|тел|फ़ोन|फोन|मोबाइल|संपर्क"
+    "|नंबर|电话|手机|電話|전화|휴대폰|โทร|هاتف"
 )
+_AFTER_NUMBER = re.compile(rb"\d[ ,:]$")
+_START = r"(?:^|[^A-Za-z0-9+])"
+_IN_TOKEN = re.compile(rb"[A-Za-z0-9/+]{12}$|\d[eE]$")
 
 
 def _number(candidate: Candidate) -> str:
@@ -41,17 +46,27 @@ def _is_international(candidate: Candidate) -> bool:
     return "+" in number and 9 <= len(candidate.digits) <= 15
 
 
+def _starts_with_plus(candidate: Candidate) -> bool:
+    return len(candidate.digits) > 7 and not candidate.follows(_IN_TOKEN) and _is_international(candidate)
+
+
+def _starts_with_exit_code(candidate: Candidate) -> bool:
+    return len(candidate.digits) > 10 and candidate.is_personal() and _is_international(candidate)
+
+
 def _is_national(candidate: Candidate, fewest: int = 9, most: int = 13) -> bool:
     number = _number(candidate)
     if not fewest <= sum(map(str.isdigit, number)) <= most or _NOT_A_PHONE.fullmatch(number):
         return False
-    return candidate.is_personal() and not candidate.precedes(_AMOUNT_AFTER)
+    return candidate.is_personal() and not candidate.precedes(_RUNS_ON) and not candidate.is_amount()
 
 
 def _is_american(candidate: Candidate) -> bool:
     """With nothing but spaces it could be three numbers in a table, so it must be one that can be dialled."""
     plain = re.fullmatch(r"[\d ]+", candidate.value)
-    return _is_national(candidate, 10, 14) and (not plain or bool(re.fullmatch(r"(?:1 )?[2-9]\d[1-9] [2-9].*", plain[0])))
+    return _is_national(candidate, 10, 14) and (
+        not plain or bool(re.fullmatch(r"(?:1 )?[2-9]\d[1-9] [2-9].*", plain[0]))
+    )
 
 
 def _is_announced(candidate: Candidate) -> bool:
@@ -70,24 +85,35 @@ def _starts_with_trunk(candidate: Candidate) -> bool:
     return not is_list and _is_national(candidate, 9, 12) and not candidate.follows(_AFTER_NUMBER)
 
 
-_AFTER_NUMBER = re.compile(rb"\d[ ,:]$")
-_START = r"(?:^|[^A-Za-z0-9+])"
 RULES = [
-    Rule("PHONE", rf"(?:^|[^0-9+=]|[a-z]=)((?:\+ ?[1-9]\d*|\(\+[1-9]\d{{0,2}}\)){_GROUPS}*\d{_EXTENSION})",
-         check=lambda candidate: len(candidate.digits) > 7 and not candidate.follows(_IN_TOKEN) and _is_international(candidate),
-         score=0.86),
-    Rule("PHONE", rf"\b(?:00|011 ?)[1-9]\d{{0,2}}[ ./-]\(?\d+\)?{_GROUPS}+{_EXTENSION}",
-         check=lambda candidate: len(candidate.digits) > 10 and candidate.is_personal() and _is_international(candidate)),
-    Rule("PHONE", rf"{_START}((?:1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ ./-])\d{{3}}[ .-]\d{{4}}{_EXTENSION})",
-         check=_is_american, score=0.7),
-    Rule("PHONE", rf"{_START}((?:\(0\d{{1,4}}\) ?\d+|0[1-9]\d{{0,4}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|07\d{{9}}|0[6-9]\d{{9}})",
-         check=_starts_with_trunk, score=0.6),
+    Rule(
+        "PHONE",
+        rf"(?:^|[^0-9+=]|[a-z]=)((?:\+ ?[1-9]\d*|\(\+[1-9]\d{{0,2}}\)){_GROUPS}*\d{_EXTENSION})",
+        check=_starts_with_plus,
+        score=0.86,
+    ),
+    Rule("PHONE", rf"\b(?:00|011 ?)[1-9]\d{{0,2}}[ ./-]\(?\d+\)?{_GROUPS}+{_EXTENSION}", check=_starts_with_exit_code),
+    Rule(
+        "PHONE",
+        rf"{_START}((?:1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ ./-])\d{{3}}[ .-]\d{{4}}{_EXTENSION})",
+        check=_is_american,
+        score=0.7,
+    ),
+    Rule(
+        "PHONE",
+        rf"{_START}((?:\(0\d{{1,4}}\) ?\d+|0[1-9]\d{{0,4}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|07\d{{9}}|0[6-9]\d{{9}})",
+        check=_starts_with_trunk,
+        score=0.6,
+    ),
     Rule("PHONE", r"\(\d{2,3}\) ?\d{3,5}[ -]\d{3,4}\b", check=lambda candidate: _is_national(candidate, 8), score=0.6),
     Rule("PHONE", r"\b(?:91[ -])?[6-9]\d{4}[ -]\d{5}\b|\b1[3-9]\d[ -]\d{4}[ -]\d{4}\b", check=_is_national, score=0.6),
     Rule("PHONE", rf"(?:^|[^A-Za-z0-9])({_ANY})", _CUES, reach=40, check=_is_announced, score=0.72),
     Rule("PHONE", rf"{LINK}({_ANY})", _CUES, check=_is_announced, score=0.86),
     Rule("PHONE", rf"[ \t]*:\s*({_ANY})", "desk|office|home|work|direct|main|t|m|p|f", check=_is_announced, score=0.7),
-    Rule("PHONE", r"(?:^|[^\w+(.-])(\(?\d[\d ().-]{5,16}\d)[ -]\(?(?i:office|fax|mobile|cell|home|work)\b",
-         check=_is_announced, score=0.6),
-]  # fmt: skip
-_IN_TOKEN = re.compile(rb"[A-Za-z0-9/+]{12}$|\d[eE]$")
+    Rule(
+        "PHONE",
+        r"(?:^|[^\w+(.-])(\(?\d[\d ().-]{5,16}\d)[ -]\(?(?i:office|fax|mobile|cell|home|work)\b",
+        check=_is_announced,
+        score=0.6,
+    ),
+]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scrubline.detectors.text.recognizers.vocabulary import terms
-from scrubline.detectors.text.rules import Rule
+from scrubline.detectors.text.rules import Rule, word_set
 from scrubline.detectors.text.view import fold
 
 US_STATES = (
@@ -11,13 +11,14 @@ US_STATES = (
     "|PA|PR|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY"
 )
 _REGIONS = frozenset(map(fold, [*terms("regions"), *US_STATES.split("|")]))
-_OF_THE_STATE = frozenset(
+_OF_THE_STATE = word_set(
     """court courts tribunal chamber section division bench registry government governments ministry minister secretary
     department directorate commission committee council parliament congress senate assembly authority authorities agency
     board office prosecutor attorney police state republic kingdom convention constitution act code rules law article
-    protocol rights freedoms treaty cassation""".split()
+    protocol rights freedoms treaty cassation"""
 )
 _GENERAL_WORDS = _OF_THE_STATE.union(*(fold(term).split() for term in (*_REGIONS, *terms("ethnicities"), "European")))
+_FACILITY = r"Hospital|Clinic|Infirmary|Hospice|(?:Medical|Health|Cancer|Care) Cent(?:er|re)|(?:Nursing|Care) Home"
 
 
 def is_region(place: str) -> bool:
@@ -32,8 +33,11 @@ def is_public_body(name: str, is_common_word: Callable[[str], bool]) -> bool:
     return not _OF_THE_STATE.isdisjoint(words) and all(is_general) and not is_region(name)
 
 
-_FACILITY = r"Hospital|Clinic|Infirmary|Hospice|(?:Medical|Health|Cancer|Care) Cent(?:er|re)|(?:Nursing|Care) Home"
 RULES = [
-    Rule("LOCATION", rf"\b(?:(?:The|At|In|To|From) )?((?:(?:St\.|[A-Z][a-z]+(?:'s)?) ){{1,4}}(?:{_FACILITY}|County))\b",
-         check=lambda candidate: not candidate.value.startswith(("The ", "At ", "In ", "To ", "From ")), score=0.6),
-]  # fmt: skip
+    Rule(
+        "LOCATION",
+        rf"\b(?:(?:The|At|In|To|From) )?((?:(?:St\.|[A-Z][a-z]+(?:'s)?) ){{1,4}}(?:{_FACILITY}|County))\b",
+        check=lambda candidate: not candidate.value.startswith(("The ", "At ", "In ", "To ", "From ")),
+        score=0.6,
+    ),
+]

@@ -6,17 +6,26 @@ from scrubline.detectors.text.rules import CODE, LINK, Candidate, Rule, labelled
 
 _NUMBER = "{no,nos,number,id,ref,reference}"
 _INDIAN_CASE = (
-    r"(?:W\.? ?P|S\.? ?L\.? ?P|C\.? ?A|C(?i:rl?)\.? ?(?:A|M\.? ?[CP]|R\.? ?P|P)|O\.? ?[SA]|C\.? ?[CS]|R\.? ?[FS]\.? ?A|FIR)\.?"
-    r"(?: ?\((?:C|Crl|Civil|Criminal)\.?\))?"
+    r"(?:W\.? ?P|S\.? ?L\.? ?P|C\.? ?A|C(?i:rl?)\.? ?(?:A|M\.? ?[CP]|R\.? ?P|P)|O\.? ?[SA]|C\.? ?[CS]|R\.? ?[FS]\.? ?A"
+    r"|FIR)\.?(?: ?\((?:C|Crl|Civil|Criminal)\.?\))?"
 )
 _OF_YEAR = r"\d+(?:-\d+)? ?(?:of|/) ?(?:19|20)?\d\d"
-_PROCEEDING = "case|appeal|petition|suit|application|applications|complaint|crime|fir|docket|action|cause|claim|indictment|matter"
+_PROCEEDING = (
+    "case|appeal|petition|suit|application|applications|complaint|crime|fir|docket|action|cause|claim|indictment|matter"
+)
 _APPLICATION = re.compile(rb"(?i)\b(?:nos?|applications?)\b[^\n]{0,120}$")
 
 
 def _has_number_sign(candidate: Candidate) -> bool:
-    is_long = len(candidate.digits) >= 5 and not re.fullmatch(r"\d{4}-\d\d(?:-\d\d|\d\d)?|[\d.]+", candidate.value)
-    return len(candidate.digits) >= 3 and (is_long or b"#" in candidate.link)
+    is_long = len(candidate.digits) >= 5 and not re.fullmatch(
+        r"\d{4}-\d\d(?:-\d\d|\d\d)?|\d{5}|\d+000|\d+\.[\d.]+", candidate.value
+    )
+    return len(candidate.digits) >= 3 and not candidate.is_amount() and (is_long or b"#" in candidate.link)
+
+
+def _is_numbered_in_year(candidate: Candidate) -> bool:
+    """As in "Appeal No. 12 of 2018", but not "case 12 of 20"."""
+    return b"no" in candidate.link.lower() or "/" in candidate.value
 
 
 def _numbered(label: str, cues: str) -> Rule:
@@ -27,11 +36,13 @@ def _numbered(label: str, cues: str) -> Rule:
 RULES = [
     labelled(
         "MEDICAL_RECORD",
-        f"mrn|uhid|mr {{no,number}}|{{medical,health,patient}} record|med rec|accession|{{patient,pt,hospital,chart,encounter"
+        f"mrn|uhid|mr {{no,number}}|{{medical,health,patient}} record|med rec|accession"
+        f"|{{patient,pt,hospital,chart,encounter"
         f",admission,visit,specimen,ipd,opd,ip,op,prescription,rx,lab}} {_NUMBER}",
         3,
     ),
-    _numbered("MEDICAL_RECORD", "mr|patient|chart|encounter|specimen|rx"),
+    _numbered("MEDICAL_RECORD", "mr|patient|chart|encounter|specimen"),
+    Rule("MEDICAL_RECORD", " ?[#:] ?" + CODE, "rx", check=_has_number_sign),
     labelled(
         "INSURANCE_ID",
         f"{{insurance,policy,member,subscriber,group,beneficiary,plan,claim}} {_NUMBER}|medicare|medicaid|mbi|hicn|ehic|ohip"
@@ -40,12 +51,21 @@ RULES = [
     _numbered("INSURANCE_ID", "policy|insurance|claim|insured|group|member|subscriber"),
     labelled("CASE_NUMBER", f"{{{_PROCEEDING.replace('|', ',')},file,index,court file}} {_NUMBER}|cnr|aktenzeichen", 2),
     _numbered("CASE_NUMBER", "case|docket|fir|matter|warrant"),
-    Rule("CASE_NUMBER", rf"(?i: ?\([a-z.]+\))?{LINK}({_OF_YEAR})\b", _PROCEEDING, check=lambda candidate: b"no" in candidate.link.lower()
-         or "/" in candidate.value, score=0.86),
+    Rule(
+        "CASE_NUMBER", rf"(?i: ?\([a-z.]+\))?{LINK}({_OF_YEAR})\b", _PROCEEDING, check=_is_numbered_in_year, score=0.86
+    ),
     Rule("CASE_NUMBER", rf"\b{_INDIAN_CASE} ?(?i:nos?\.? ?)?({_OF_YEAR})\b", score=0.86),
-    Rule("CASE_NUMBER", r"\b(?:\d:)?\d\d-?(?i:cv|cr|mc|md|mj|bk)-?\d{3,6}(?:-[A-Z]{2,4})*\b", score=0.9),  # US federal courts
+    Rule(
+        "CASE_NUMBER", r"\b(?:\d:)?\d\d-?(?i:cv|cr|mc|md|mj|bk)-?\d{3,6}(?:-[A-Z]{2,4})*\b", score=0.9
+    ),  # US federal courts
     Rule("CASE_NUMBER", r"\[(?:19|20)\d\d\] (?:UK|EW)[A-Z]{2,4} (?:Civ |Crim )?\d+|\bECLI:[A-Z]{2}:[\w:.]+\w"),
-    Rule("CASE_NUMBER", r"\b\d{3,5}/\d\d\b", check=lambda candidate: candidate.follows(_APPLICATION, 130) and candidate.is_whole()),
-    labelled("CONTRACT_NUMBER", f"{{contract,agreement,lease,loan,mortgage,nda,tenancy,deed}} {_NUMBER}|vertragsnummer", 2),
+    Rule(
+        "CASE_NUMBER",
+        r"\b\d{3,5}/\d\d\b",
+        check=lambda candidate: candidate.follows(_APPLICATION, 130) and candidate.is_whole(),
+    ),
+    labelled(
+        "CONTRACT_NUMBER", f"{{contract,agreement,lease,loan,mortgage,nda,tenancy,deed}} {_NUMBER}|vertragsnummer", 2
+    ),
     _numbered("CONTRACT_NUMBER", "contract|agreement|lease|loan|mortgage|nda|msa|sow"),
-]  # fmt: skip
+]

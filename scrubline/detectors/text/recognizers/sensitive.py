@@ -3,23 +3,33 @@
 import re
 
 from scrubline.detectors.text.recognizers.vocabulary import cues
-from scrubline.detectors.text.rules import Candidate, Rule, token
+from scrubline.detectors.text.rules import Candidate, Rule, token, word_set
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|Rs\.?|INR|USD|EUR|GBP|CHF|JPY|CNY|AUD|CAD|SEK|NOK|DKK|PLN|TR[LY]|RUB|ATS|DEM|FRF|CYP|SGD|AED|ZAR)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|Rs\.?|INR|USD|EUR|GBP|CHF|JPY|CNY|AUD|CAD|SEK|NOK|DKK|PLN|TR[LY]|RUB|ATS|DEM|FRF|CYP|SGD|AED|ZAR)"
+)
 _FIGURE = r"\d+(?:[,.]\d+| \d{3}\b)*"
 _SCALE = r"(?i: ?(?:k|m|bn|million|billion|thousand|lakhs?|lacs?|crores?|cr|lpa|l)\b)"
-_CURRENCY_WORD = r"(?: (?:[A-Z][a-z]+ )?(?:dollars|euros?|pounds|rupees|liras?|francs|kronor|kroner|zlotys|schillings|marks|yen)\b)"
-_AMOUNT = rf"{_CURRENCY} ?{_FIGURE}{_SCALE}?|\b{_FIGURE}{_SCALE}?(?:{_CURRENCY_WORD}| ?{_CURRENCY})"
-_INCOME = "salary|salaries|income|earn{,s,ed,ing,ings}|wage{,s}|ctc|stipend|pension|compensation|take home|net worth|{his,her,my,annual,base} pay|वेतन|आय"
-_DRUG_ENDINGS = (
-    "mab|tinib|ciclib|parib|pril|sartan|olol|dipine|statin|prazole|tidine|cillin|mycin|cycline|floxacin|conazole|navir|ovir"
-    "|gravir|gliptin|gliflozin|glutide|oxetine|triptyline|azepam|azolam|apine|peridone|triptan|setron|caine|parin|xaban"
-    "|semide|thiazide|asone|solone|dronate|platin|taxel|rubicin|afil|lukast|terol|profen|coxib|codone|morphone"
+_CURRENCY_WORD = (
+    r"(?: (?:[A-Z][a-z]+ )?(?:dollars|euros?|pounds|rupees|liras?|francs|kronor|kroner|zlotys|schillings|marks|yen)\b)"
 )
-_NOT_CONDITIONS = re.compile(r"(?i)(?:dia|pro|hyp)gnosis|hypnosis|osmosis|symbiosis|\w*(?:sym|em|tele|homeo|anti|a)pathy|academia|bohemia"
-                             r"|metamorphosis|m[ei]+[ot]osis|apotheosis|nostalgia|dichotomy")  # fmt: skip
+_AMOUNT = rf"{_CURRENCY} ?{_FIGURE}{_SCALE}?|\b{_FIGURE}{_SCALE}?(?:{_CURRENCY_WORD}| ?{_CURRENCY})"
+_INCOME = (
+    "salary|salaries|income|earn{,s,ed,ing,ings}|wage{,s}|ctc|stipend|pension|compensation|take home"
+    "|net worth|{his,her,my,annual,base} pay|वेतन|आय"
+)
+_DRUG_ENDINGS = (
+    "mab|tinib|ciclib|parib|pril|sartan|olol|dipine|statin|prazole|tidine|cillin|mycin|cycline|floxacin|conazole|navir"
+    "|ovir|gravir|gliptin|gliflozin|glutide|oxetine|triptyline|azepam|azolam|apine|peridone|triptan|setron|caine|parin"
+    "|xaban|semide|thiazide|asone|solone|dronate|platin|taxel|rubicin|afil|lukast|terol|profen|coxib|codone|morphone"
+)
+_NOT_CONDITIONS = re.compile(
+    r"(?i)\w*gnosis|hypnosis|osmosis|symbiosis|\w*(?:sym|em|tele|homeo|anti|a)pathy|academia|bohemia"
+    r"|metamorphosis|m[ei]+[ot]osis|apotheosis|nostalgia|dichotomy"
+)
 _GENES = (
-    r"BRCA[ -]?[12]?|TP53|APOE(?:[ -]?[eq]?[234](?:/[eq]?[234])?)?|CFTR|HER2|EGFR|KRAS|BRAF|MLH1|MSH[26]|PMS2|PALB2|CHEK2|MTHFR|HTT"
+    r"BRCA[ -]?[12]?|TP53|APOE(?:[ -]?[eq]?[234](?:/[eq]?[234])?)?|CFTR|HER2|EGFR|KRAS"
+    r"|BRAF|MLH1|MSH[26]|PMS2|PALB2|CHEK2|MTHFR|HTT"
     r"|FMR1|JAK2|PTEN|LRRK2|PSEN[12]|HFE|SMN1|CYP\d[A-Z]\d+(?: ?\*\d+(?:/\*\d+)?)?|HLA-[A-Z]+\d?\*?[\d:]*\d"
 )
 _VARIANTS = (
@@ -27,10 +37,19 @@ _VARIANTS = (
     r"|4[5-8], ?X[XY]{0,3}|\d+(?:del|ins)[ACGT]+|(?:delta)?F508(?:del)?|V600E|C282Y"
 )
 _OF_PEOPLE = re.compile(
-    rb"(?i)[ -](?:man|men|woman|women|male|female|person|people|patient|boy|girl|child|famil|communit|american|british|voter)"
+    rb"(?i)[ -](?:man|men|woman|women|male|female|person|people|patient|boy|girl|child"
+    rb"|famil|communit|american|british|voter)"
 )
-_IDENTIFIES = re.compile(rb"(?i)\b(?:(?:he|she|i|they|who|patient) ?(?:is|am|are|was|'s|'m)|identif\w+ as|(?:race|ethnicity|orientation):) (?:an? )?$")
+_IDENTIFIES = re.compile(
+    rb"(?i)\b(?:(?:he|she|i|they|who|patient) ?(?:is|am|are|was|'s|'m)|identif\w+ as"
+    rb"|(?:race|ethnicity|orientation):) (?:an? )?$"
+)
 _ENDS_CLAUSE = re.compile(rb"[.,;\n\0]|$| and\b")
+_ENDS_PHRASE = word_set(
+    """a an the this that these it his her him their my your its some any no not and or but in on at by for from to with
+    since after before during under when while which who as is was are were has had have last two three several many
+    years ago today yesterday recently earlier twice once daily again"""
+)
 
 
 def _describes_a_person(candidate: Candidate) -> bool:
@@ -48,7 +67,12 @@ def _is_capitalised(candidate: Candidate) -> bool:
 
 def _stated(label: str, cues: str) -> Rule:
     """Whatever a form gives after "Religion:" and the like."""
-    return Rule(label, r"""["']?[ \t]*:[ \t]*["']?([A-Za-z\x80][\w\x80'-]+(?: [A-Z\x80][\w\x80'-]+){0,2})(?:[^\w:]|$)""", cues, score=0.7)
+    return Rule(
+        label,
+        r"""["']?[ \t]*:[ \t]*["']?([A-Za-z\x80][\w\x80'-]+(?: [A-Z\x80][\w\x80'-]+){0,2})(?:[^\w:]|$)""",
+        cues,
+        score=0.7,
+    )
 
 
 def _until_function_word(candidate: Candidate) -> bool:
@@ -65,30 +89,49 @@ def _object_of(label: str, verbs: str, most_words: int = 3) -> Rule:
     return Rule(label, phrase, verbs, check=_until_function_word, score=0.5)
 
 
-_ENDS_PHRASE = frozenset(
-    """a an the this that these it his her him their my your its some any no not and or but in on at by for from to with
-    since after before during under when while which who as is was are were has had have last two three several many
-    years ago today yesterday recently earlier twice once daily again""".split()
-)
 RULES = [
     Rule("MONEY", _AMOUNT, score=0.6),
-    Rule("INCOME", rf"{_AMOUNT}|\b{_FIGURE}{_SCALE}|\b\d{{1,3}}(?:,\d{{2,3}})+|\b\d{{5,}}", _INCOME, reach=40, score=0.85),
-    Rule("INCOME", rf"({_AMOUNT}|\b{_FIGURE}{_SCALE}) ?(?:(?:a|per|/) ?(?:year|annum|month|hour|yr)\b|p\.a\.|annually)",
-         "make{,s}|making|made|paid|pay{,s}|get{,s}", reach=20, score=0.85),
+    Rule(
+        "INCOME", rf"{_AMOUNT}|\b{_FIGURE}{_SCALE}|\b\d{{1,3}}(?:,\d{{2,3}})+|\b\d{{5,}}", _INCOME, reach=40, score=0.85
+    ),
+    Rule(
+        "INCOME",
+        rf"({_AMOUNT}|\b{_FIGURE}{_SCALE}) ?(?:(?:a|per|/) ?(?:year|annum|month|hour|yr)\b|p\.a\.|annually)",
+        "make{,s}|making|made|paid|pay{,s}|get{,s}",
+        reach=20,
+        score=0.85,
+    ),
     Rule("CONDITION", cues=cues("conditions"), score=0.7),
-    Rule("CONDITION", cues="aids|als|adhd|ocd|ptsd|copd|ckd|chf|tb|std|sti|ibs|ibd|pcos|gerd|uti|dvt|htn|cad|hpv|mrsa",
-         check=_is_capitals, score=0.7),
-    Rule("CONDITION", r"\b(?:[Tt]ype[ -](?:[12]|I+) diabet\w+|[Ss]tage (?:[1-4]|I+|IV)[ABC]? (?:[a-z]+ )?cancer|(?i:covid-?19|hepatitis [a-e]))\b"),
-    Rule("CONDITION", r"\b[A-Za-z][a-z]{2,}(?:itis|osis|emia|pathy|[cnmt]oma|plegia|algia|ectomy|otomy|penia|plasia|trophy)\b",
-         check=lambda candidate: not _NOT_CONDITIONS.fullmatch(candidate.value) and not candidate.value.lower().endswith("diagnosis"),
-         score=0.5),
+    Rule(
+        "CONDITION",
+        cues="aids|als|adhd|ocd|ptsd|copd|ckd|chf|tb|std|sti|ibs|ibd|pcos|gerd|uti|dvt|htn|cad|hpv|mrsa",
+        check=_is_capitals,
+        score=0.7,
+    ),
+    Rule(
+        "CONDITION",
+        r"\b(?:[Tt]ype[ -](?:[12]|I+) diabet\w+|[Ss]tage (?:[1-4]|I+|IV)[ABC]? "
+        r"(?:[a-z]+ )?cancer|(?i:covid-?19|hepatitis [a-e]))\b",
+    ),
+    Rule(
+        "CONDITION",
+        r"\b[A-Za-z][a-z]{2,}(?:itis|osis|emia|pathy|[cnmt]oma|plegia|algia|ectomy|otomy|penia|plasia|trophy)\b",
+        check=lambda candidate: not _NOT_CONDITIONS.fullmatch(candidate.value),
+        score=0.5,
+    ),
     Rule("CONDITION", r"[ :-]*(?i:code)?[ :]*([A-TV-Z]\d\d(?:\.\w{1,4})?)\b", "icd", reach=8),
-    Rule("CONDITION", r"\b[A-Z][A-Za-z-]+(?:'s)? (?:disease|syndrome|disorder)\b", check=_until_function_word, score=0.6),
+    Rule(
+        "CONDITION", r"\b[A-Z][A-Za-z-]+(?:'s)? (?:disease|syndrome|disorder)\b", check=_until_function_word, score=0.6
+    ),
     _stated("CONDITION", "diagnosis|dx"),
     _object_of("CONDITION", "diagnosed with|suffer{s,ed,ing} from|treated for|tested positive for"),
     _object_of("MEDICINE", "{was,were,been,is} prescribed", 1),
-    Rule("MEDICINE", r"\b([A-Za-z]{6,}) \d[\d.]* ?(?:mg|mcg)\b", score=0.5,
-         check=lambda candidate: not candidate.value.endswith(("ed", "ing", "ly", "s"))),
+    Rule(
+        "MEDICINE",
+        r"\b([A-Za-z]{6,}) \d[\d.]* ?(?:mg|mcg)\b",
+        score=0.5,
+        check=lambda candidate: not candidate.value.endswith(("ed", "ing", "ly", "s")),
+    ),
     Rule("MEDICINE", cues=cues("medicines"), score=0.7),
     Rule("MEDICINE", rf"\b[A-Za-z][a-z]{{2,}}(?:{_DRUG_ENDINGS})\b", score=0.6),
     Rule("GENETIC", token(f"{_GENES}|{_VARIANTS}")),
@@ -98,18 +141,40 @@ RULES = [
     _stated("RELIGION", "religion|faith|धर्म"),
     Rule("CASTE", cues=cues("castes"), score=0.7),
     Rule("CASTE", cues="obc|sc/st|ews", check=_is_capitals, score=0.7),
-    Rule("CASTE", r"\b([A-Z][a-z]+) (?:by caste|caste|tribe)\b", check=lambda candidate: candidate.value not in ("The", "His", "Her", "My")),
+    Rule(
+        "CASTE",
+        r"\b([A-Z][a-z]+) (?:by caste|caste|tribe)\b",
+        check=lambda candidate: candidate.value not in ("The", "His", "Her", "My"),
+    ),
     _stated("CASTE", "caste|sub caste|gotra|जाति"),
-    Rule("ETHNICITY", cues=cues("ethnicities"), check=lambda candidate: candidate.value not in ("polish", "roma"), score=0.7),
+    Rule(
+        "ETHNICITY",
+        cues=cues("ethnicities"),
+        check=lambda candidate: candidate.value not in ("polish", "roma"),
+        score=0.7,
+    ),
     Rule("ETHNICITY", cues="black|white|brown", check=_describes_a_person, score=0.6),
     _stated("ETHNICITY", "ethnicity|race|nationality|ethnic {origin,group}"),
-    Rule("ORIENTATION", cues="gay|lesbian{,s}|{bi,homo,hetero,pan,a,trans}sexual{,s,ity}|queer|transgender|trans {man,woman}"
-         "|non binary|intersex|lgbt{,q,qia}|same sex|समलैंगिक", score=0.7),
+    Rule(
+        "ORIENTATION",
+        cues="gay|lesbian{,s}|{bi,homo,hetero,pan,a,trans}sexual{,s,ity}|queer|transgender|trans {man,woman}"
+        "|non binary|intersex|lgbt{,q,qia}|same sex|समलैंगिक",
+        score=0.7,
+    ),
     Rule("ORIENTATION", cues="straight|bi|trans", check=_describes_a_person, score=0.6),
     Rule("POLITICS", cues=cues("politics"), score=0.7),
     Rule("POLITICS", cues="labour|conservative{,s}|liberal{,s}|democratic|aap|maga", check=_is_capitalised, score=0.6),
-    Rule("POLITICS", r" (?:for )?(?:the )?([A-Z][A-Za-z]+(?: [A-Z][a-z]+){0,2})", "vote{,s,d}|voting|campaign{s,ed}", score=0.6),
+    Rule(
+        "POLITICS",
+        r" (?:for )?(?:the )?([A-Z][A-Za-z]+(?: [A-Z][a-z]+){0,2})",
+        "vote{,s,d}|voting|campaign{s,ed}",
+        score=0.6,
+    ),
     _stated("POLITICS", "political {party,affiliation,views}"),
-    _object_of("CRIMINAL_RECORD", "{convicted,guilty,acquitted} of|{arrested,jailed,convicted,indicted,conviction} for|pleaded guilty to", 4),
+    _object_of(
+        "CRIMINAL_RECORD",
+        "{convicted,guilty,acquitted} of|{arrested,jailed,convicted,indicted,conviction} for|pleaded guilty to",
+        4,
+    ),
     Rule("CRIMINAL_RECORD", cues=cues("offences"), score=0.7),
-]  # fmt: skip
+]

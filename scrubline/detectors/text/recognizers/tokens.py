@@ -7,10 +7,10 @@ from scrubline.detectors.text.rules import Candidate, Rule
 
 # Each issuer's prefix. What follows must look generated, so lengths that change need no update here.
 _PREFIXES = (
-    r"gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|sa)[-_]|xox[abeprs][-.]|xapp-|[spr]k_(?:live|test)_|whsec_|sk-|AIza|ya29\."
-    r"|GOCSPX-|hf_|r8_|gsk_|xai-|pplx-|nvapi-|npm_|pypi-|rubygems_|dckr_pat_|do[por]_v1_|shp(?:at|ca|pa|ss)_|SG\.|key-"
-    r"|sq0(?:atp|csp)-|EAAA|dapi|hv[sb]\.|lin_api_|ntn_|secret_|PMAK-|ATATT|sntry[su]_|sbp_|tskey-|figd_|xkeysib-|NRAK-"
-    r"|rzp_(?:live|test)_|dp\.(?:pt|st)\.|pul-|AGE-SECRET-KEY-|xprv|lsv2_|pcsk_|glc_"
+    r"gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt|sa)[-_]|xox[abeprs][-.]|xapp-|[spr]k_(?:live|test)_|whsec_|sk-|AIza"
+    r"|ya29\.|GOCSPX-|hf_|r8_|gsk_|xai-|pplx-|nvapi-|npm_|pypi-|rubygems_|dckr_pat_|do[por]_v1_|shp(?:at|ca|pa|ss)_"
+    r"|SG\.|key-|sq0(?:atp|csp)-|EAAA|dapi|hv[sb]\.|lin_api_|ntn_|secret_|PMAK-|ATATT|sntry[su]_|sbp_|tskey-|figd_"
+    r"|xkeysib-|NRAK-|rzp_(?:live|test)_|dp\.(?:pt|st)\.|pul-|AGE-SECRET-KEY-|xprv|lsv2_|pcsk_|glc_"
 )
 _BASE64_LINE = r"[A-Za-z0-9+/=]"
 _KEY_BODY = (
@@ -49,14 +49,35 @@ RULES = [
     Rule("SECRET", r"\beyJ[\w-]{6,}\.[\w-]{2,}\.[\w.-]*[\w-]|\beyJ[\w-]{6,}\.eyJ[\w-]+", score=0.96),  # JSON web tokens
     Rule("SECRET", r"(?:\b|bot)(\d{8,10}:AA[\w-]{30,})", score=0.96),  # Telegram
     Rule("SECRET", r"\b[MNO][DTjz][\w-]{21,26}\.[\w-]{6}\.[\w-]{27,}", check=_is_generated),  # Discord
-    Rule("SECRET", r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"),
+    Rule(
+        "SECRET",
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})",
+    ),
     Rule("SECRET", r"[ \t]+([\w+/.~-]{12,}=*)", "bearer", check=_is_generated, score=0.9),
-    Rule("SECRET", r"""["']?[:=, ]+["']?(?i:basic|token|bot|apikey|digest) ([\w+/.~-]{8,}=*)""", "authorization",
-         check=lambda candidate: not re.fullmatch(r"[A-Z_]+|[a-z_-]+", candidate.value), score=0.9),
-    Rule("PASSWORD", r"\$(?:2[abxy]?\$\d\d|argon2(?:id|i|d)|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$[\w./+=,$-]{20,}", score=0.96),
+    Rule(
+        "SECRET",
+        r"""["']?[:=, ]+["']?(?i:basic|token|bot|apikey|digest) ([\w+/.~-]{8,}=*)""",
+        "authorization",
+        check=lambda candidate: not re.fullmatch(r"[A-Z_]+|[a-z_-]+", candidate.value),
+        score=0.9,
+    ),
+    Rule(
+        "PASSWORD",
+        r"\$(?:2[abxy]?\$\d\d|argon2(?:id|i|d)|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$[\w./+=,$-]{20,}",
+        score=0.96,
+    ),
     Rule("PRIVATE_KEY", _KEY_BODY, check=_key_body, score=1.0),
     # A key that a program builds from one string for each line, or that is quoted or commented out.
-    Rule("PRIVATE_KEY", rf"""(?m)(?:["']|^[#>/* ]+)({_BASE64_LINE}{{40,}}|{_BASE64_LINE}{{2,}}=)(?:\s*["']|$)""",
-         check=_is_in_key, score=1.0),
-    Rule("PRIVATE_KEY", rf": \d+\s+({_BASE64_LINE}{{16,}}(?:\s+{_BASE64_LINE}{{16,}}|\s+\w+=+)*)", "private lines", score=1.0),
-]  # fmt: skip
+    Rule(
+        "PRIVATE_KEY",
+        rf"""(?m)(?:["']|^[#>/* ]+)({_BASE64_LINE}{{40,}}|{_BASE64_LINE}{{2,}}=)(?:\s*["']|$)""",
+        check=_is_in_key,
+        score=1.0,
+    ),
+    Rule(
+        "PRIVATE_KEY",
+        rf": \d+\s+({_BASE64_LINE}{{16,}}(?:\s+{_BASE64_LINE}{{16,}}|\s+\w+=+)*)",
+        "private lines",
+        score=1.0,
+    ),
+]

@@ -11,9 +11,11 @@ _MBI = rf"[1-9]{_MBI_LETTER}{_MBI_EITHER}\d-?{_MBI_LETTER}{_MBI_EITHER}\d-?{_MBI
 
 RULES = [
     anywhere("SSN", r"[0-8]\d\d-\d\d-\d{4}"),
-    anywhere("SSN", r"[0-8]\d\d(?: \d\d |\.\d\d\.)\d{4}", "us_ssn"),
+    anywhere("SSN", r"[0-8]\d\d(?: \d\d |\.\d\d\.)(?:[03-9]\d|1[0-8]|2[1-9])\d\d", "us_ssn"),  # not ending in a year
     near("SSN", _SSN, r"(?:\d{3}|[Xx]{3})[ .-]?(?:\d\d|[Xx]{2})[ .-]?\d{4}"),
-    Rule("SSN", r"(?i:[ :*x#-]|is|ends|ending|in|with|last|four|4|digits|are|number){1,16}\b(\d{4})(?:[^\w-]|$)", "ssn"),
+    Rule(
+        "SSN", r"(?i:[ :*x#-]|is|ends|ending|in|with|last|four|4|digits|are|number){1,16}\b(\d{4})(?:[^\w-]|$)", "ssn"
+    ),
     anywhere("TAX_ID", r"9\d\d-(?:5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])-\d{4}"),  # ITIN
     near("TAX_ID", "itin|ein|fein|employer identification|taxpayer|tax id", r"\d\d-?\d{7}|9\d\d[ -]\d\d[ -]\d{4}"),
     anywhere("INSURANCE_ID", _MBI),
@@ -29,4 +31,4 @@ RULES = [
     anywhere("DRIVING_LICENCE", r"[A-Z][A-Z9]{4} ?\d[0156]\d[0-3]\d\d ?[A-Z][A-Z9]\d[A-Z]{2}"),
     anywhere("PLATE", r"[A-HK-PRSV-Y][A-HJ-PR-Y](?:0[2-9]|[12567]\d) [A-HJ-PR-Z]{3}", "uk_vehicle_registration"),
     labelled("TAX_ID", "utr|unique taxpayer reference", 9),
-]  # fmt: skip
+]

@@ -29,8 +29,14 @@ RULES = [
     near("NATIONAL_ID", "hetu|henkilötunnus|personal identity code|finnish", r"\d{6}[+A-Y-]\d{3}[0-9A-Y]"),
     # Italy
     anywhere("NATIONAL_ID", r"[A-Z]{6}[\dLMNP-V]{2}[A-EHLMPR-T][\dLMNP-V]\d[A-Z][\dLMNP-V]{3}[A-Z]", "it_fiscal_code"),
-    near("NATIONAL_ID", "codice fiscale|fiscal code", r"[A-Za-z]{3} ?[A-Za-z]{3} ?\d\d[A-Za-z]\d\d ?[A-Za-z]\d{3}[A-Za-z]"),
-    near("NATIONAL_ID", "carta d{,i} identità|cie|identity card", r"[A-Z]{2} ?\d{7}|\d{7}[A-Z]{2}|[A-Z]{2}\d{5}[A-Z]{2}"),
+    near(
+        "NATIONAL_ID",
+        "codice fiscale|fiscal code",
+        r"[A-Za-z]{3} ?[A-Za-z]{3} ?\d\d[A-Za-z]\d\d ?[A-Za-z]\d{3}[A-Za-z]",
+    ),
+    near(
+        "NATIONAL_ID", "carta d{,i} identità|cie|identity card", r"[A-Z]{2} ?\d{7}|\d{7}[A-Z]{2}|[A-Z]{2}\d{5}[A-Z]{2}"
+    ),
     near("TAX_ID", "partita iva|p iva|piva|vat", r"\d{11}", "it_vat_code"),
     anywhere("TAX_ID", r"IT\d{11}"),
     near("DRIVING_LICENCE", "patente", r"[A-Z]{2}\d{7}[A-Z]|U1[A-Z0-9]{7}[A-Z]"),
@@ -63,15 +69,16 @@ RULES = [
     anywhere("NATIONAL_ID", r"[1-7]\d{4}-\d{7}-\d|756\.\d{4}\.\d{4}\.\d\d|784-\d{4}-\d{7}-\d"),
     labelled(
         "NATIONAL_ID",
-        "national {id,identity,identification}|{identity,id} card|{citizen,resident,government,personal,emirates,state} id"
-        "|identity {number,no,document}|personal {identity,identification} {number,code}|social insurance|sin|nric|dni|nie"
-        "|nif|pesel|hetu|nin|bvn|cpf|curp|cnic|bsn|personnummer|personalausweis|pps|ppsn|hkid|mykad|身份证|マイナンバー",
+        "national {id,identity,identification}|{identity,id} card"
+        "|{citizen,resident,government,personal,emirates,state} id|identity {number,no,document}"
+        "|personal {identity,identification} {number,code}|social insurance|sin|nric|dni|nie|nif|pesel|hetu|nin|bvn"
+        "|cpf|curp|cnic|bsn|personnummer|personalausweis|pps|ppsn|hkid|mykad|身份证|マイナンバー",
         6,
     ),
     labelled(
         "TAX_ID",
-        "tax{,payer} {id,number,no,identification,reference,code,file}|tin|itin|ein|tfn|abn|acn|uen|nip|cnpj|steuer{ id,nummer}"
-        "|vat{, registration, reg}|partita iva|p iva|piva",
+        "tax{,payer} {id,number,no,identification,reference,code,file}|tin|itin|ein|tfn|abn|acn|uen|nip|cnpj"
+        "|steuer{ id,nummer}|vat{, registration, reg}|partita iva|p iva|piva",
         7,
     ),
-]  # fmt: skip
+]
