@@ -7,6 +7,8 @@ from scrubline.formats.dicom.elements import tag_of
 from scrubline.formats.dicom.frames import Layout
 from scrubline.formats.dicom.read import DicomFile
 
+Window = tuple[float, float]
+
 
 class Display:
     def __init__(self, layout: Layout, palette: np.ndarray | None = None) -> None:
@@ -21,7 +23,7 @@ class Display:
             return cv2.cvtColor(np.ascontiguousarray(frame[..., [0, 2, 1]]), cv2.COLOR_YCrCb2RGB)
         return frame if frame.ndim == 2 or frame.shape[2] == 3 else frame[..., 0]
 
-    def picture(self, shown: np.ndarray, window: tuple[float, float] | None = None) -> np.ndarray:
+    def picture(self, shown: np.ndarray, window: Window | None = None) -> np.ndarray:
         """uint8, over the frame's whole range unless a window is given."""
         values = np.nan_to_num(shown.astype(np.float32))
         low, high = window or (float(values.min()), float(values.max()))
@@ -37,17 +39,26 @@ class Display:
         return int(np.nanmax(frame) if self._layout.photometric == "MONOCHROME1" else np.nanmin(frame))
 
 
-def narrower_windows(shown: np.ndarray, y: np.ndarray, x: np.ndarray) -> list[tuple[float, float]]:
-    """Where the whole range would flatten them: a window on all but the extreme values, and one on the given edges."""
-    samples = []
-    if shown.dtype.itemsize > 1:
-        sample = shown[::4, ::4]
-        samples.append(sample[(sample > np.nanmin(sample)) & (sample < np.nanmax(sample))])
+def whole_frame_windows(shown: np.ndarray) -> list[Window | None]:
+    """The whole range and, where a few extreme values flatten the rest, the range of the rest."""
+    if shown.dtype.itemsize == 1:
+        return [None]
+    sample = shown[::4, ::4]
+    inner = sample[(sample > np.nanmin(sample)) & (sample < np.nanmax(sample))]
+    low, high = _bulk(inner) if inner.size else (0, 0)
+    flattened = 0 < high - low < (float(np.nanmax(shown)) - float(np.nanmin(shown))) / 3
+    return [None, (low, high)] if flattened else [None]
+
+
+def edge_window(shown: np.ndarray, y: np.ndarray, x: np.ndarray) -> Window:
+    """From the ground to the ink of the strokes that have their edges at these places."""
     beyond = (np.minimum(y + 1, shown.shape[0] - 1), np.minimum(x + 1, shown.shape[1] - 1))
-    samples.append(np.concatenate([shown[y, x], shown[beyond]]))
-    whole = float(np.nanmax(shown)) - float(np.nanmin(shown))
-    ranges = [np.nanpercentile(sample.astype(np.float32), (0.5, 99.5)) for sample in samples if sample.size]
-    return [(float(low), float(high)) for low, high in ranges if 0 < high - low < whole / 3]
+    return _bulk(np.concatenate([shown[y, x], shown[beyond]]))
+
+
+def _bulk(values: np.ndarray) -> Window:
+    low, high = np.nanpercentile(values.astype(np.float32), (0.5, 99.5))
+    return float(low), float(high)
 
 
 def palette_of(file: DicomFile, layout: Layout) -> np.ndarray | None:

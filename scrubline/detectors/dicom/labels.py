@@ -49,4 +49,6 @@ def before_measurement(text: str, known: KnownValues) -> int:
 
 def _is_technical(word: str, line: str) -> bool:
     """A label, or the short name of a setting that has its number beside it."""
+    if word.lower() in ("id", "no"):
+        return False
     return is_label(word) or (len(word) <= 2 and re.search(rf"{word}[ :=]?\d|\d ?{word}", line) is not None)

@@ -37,6 +37,19 @@ class Strokes(NamedTuple):
     def _in(self, box: Box) -> np.ndarray:
         return (self.y >= box.y) & (self.y < box.y + box.h) & (self.x >= box.x) & (self.x < box.x + box.w)
 
+    def clusters(self) -> list[Box]:
+        """A box around each group of neighbouring edges, the largest group first."""
+        if not len(self.y):
+            return []
+        rows, columns = self.y // _CELL, self.x // _CELL
+        cells = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+        cells[rows, columns] = 1
+        groups = cv2.connectedComponents(cv2.dilate(cells, np.ones((2, 2), np.uint8)))[1][rows, columns]
+        sizes = np.bincount(groups)
+        points = np.column_stack([self.x, self.y]).astype(np.int32)
+        ranked = [group for group in np.argsort(-sizes, kind="stable") if sizes[group] >= _MIN_EDGES // 2]
+        return [Box(*cv2.boundingRect(points[groups == group])) for group in ranked]
+
     def in_words(self) -> Self:
         """Those that crowd together, running both ways, as in a word that lies across or up the frame."""
         upright = int(self.upright.sum())
