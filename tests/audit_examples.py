@@ -51,7 +51,7 @@ def notes(count, seed):
     }
 
 
-def tiny_language_model(folder, window=32, tied=True):
+def tiny_language_model(folder, window=32):
     """An untrained GPT-2 that reads one character at a time."""
     import torch
     from tokenizers import Tokenizer, models
@@ -63,7 +63,7 @@ def tiny_language_model(folder, window=32, tied=True):
     torch.manual_seed(0)
     config = GPT2Config(
         vocab_size=len(letters), n_positions=window, n_embd=48, n_layer=2, n_head=2, bos_token_id=0, eos_token_id=0,
-        resid_pdrop=0, embd_pdrop=0, attn_pdrop=0, tie_word_embeddings=tied, activation_function="gelu",
+        resid_pdrop=0, embd_pdrop=0, attn_pdrop=0, activation_function="gelu",
     )  # fmt: skip
     GPT2LMHeadModel(config).save_pretrained(folder)
     return str(folder)

@@ -29,7 +29,7 @@ def invert_embeddings(encode: Encoder, rows: Rows, settings: Settings) -> Outcom
     texts = rows.texts(settings.text)
     identifiers, warnings = identifiers_in(rows, settings.text, settings.policy)
     blanked = list(texts)
-    by_label = defaultdict(list)
+    by_label: dict[str, list[Identifier]] = defaultdict(list)
     for each in sorted(identifiers, key=lambda each: -len(each.value)):
         blanked[each.record] = blanked[each.record].replace(each.value, "")
         by_label[each.label].append(each)

@@ -1,4 +1,4 @@
-"""Model inversion (Fredrikson, Jha and Ristenpart, 2015): climb from a grey picture to one that the model takes for a class.
+"""Model inversion (Fredrikson, Jha and Ristenpart, 2015): from a grey picture, climb towards one class.
 
 It recovers what a class looks like, so it matters where a class is a person.
 """
@@ -41,8 +41,8 @@ def invert(module: Any, inputs: np.ndarray, labels: np.ndarray, shape: tuple[int
         "p_value": p_value,
     }
     summary = (
-        f"Model inversion: for {matched} of {len(classes)} classes, a picture made from the model alone looks more like "
-        "that class's training pictures than like any other's; chance gives 1. Where a class is a person, such a "
+        f"Model inversion: for {matched} of {len(classes)} classes, a picture made from the model alone looks more "
+        "like that class's training pictures than like any other's; chance gives 1. Where a class is a person, such a "
         "picture is a likeness of them."
     )
     few = [f"Model inversion cannot be told from chance with fewer than {_FEWEST_CLASSES} classes."]

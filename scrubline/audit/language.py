@@ -15,7 +15,7 @@ from scrubline.audit.identifiers import identifiers_in
 from scrubline.audit.membership import Claim, membership
 from scrubline.audit.outcome import Outcome
 from scrubline.audit.population import Population
-from scrubline.audit.references import lira, rmia, train_references
+from scrubline.audit.references import lira, on_scale_of, rmia, train_references
 from scrubline.audit.settings import Settings
 from scrubline.training import learners
 from scrubline.training.language import LanguageModel
@@ -34,7 +34,7 @@ def audit_language(
     classes = np.array(people.rows.texts(settings.label)) if settings.label else None
     losses = [token_losses for token_losses, _ in model.score(model.tokens(texts))]
     outcomes = [
-        membership(_scores(model, texts, losses, settings, trained), people, classes, claim),
+        membership(_scores(model, texts, losses, people.member, settings, trained), people, classes, claim),
         blind_check(people, [settings.text], settings.seed),
         _perplexity(losses, people.member, empty),
     ]
@@ -46,7 +46,12 @@ def audit_language(
 
 
 def _scores(
-    model: LanguageModel, texts: list[str], losses: list[np.ndarray], settings: Settings, trained: dict[str, Any]
+    model: LanguageModel,
+    texts: list[str],
+    losses: list[np.ndarray],
+    member: np.ndarray,
+    settings: Settings,
+    trained: dict[str, Any],
 ) -> dict[str, np.ndarray]:
     likelihood = -np.array([each.mean() for each in losses], float)
     scores = {
@@ -66,7 +71,7 @@ def _scores(
         shared = base or model, base is None, texts, recipe
         references, inside = train_references(_reference, shared, len(texts), settings.references, settings)
         if settings.references > 2:
-            scores["lira"] = lira(likelihood, references, inside)
+            scores["lira"] = lira(on_scale_of(references, likelihood, member), references, inside)
         scores["rmia"] = rmia(likelihood, references)
     if "gradient-norm" not in settings.skip:
         with learners.seeded(settings.seed):
@@ -95,8 +100,8 @@ def _perplexity(losses: list[np.ndarray], member: np.ndarray, empty: int) -> Out
         for side, chosen in (("members", member), ("non_members", ~member))
     }
     summary = (
-        f"Usefulness: perplexity is {figures['non_members']:.1f} on records that the model never saw (lower is better), "
-        f"and {figures['members']:.1f} on its training records."
+        f"Usefulness: perplexity is {figures['non_members']:.1f} on records that the model never saw, and "
+        f"{figures['members']:.1f} on its training records. Lower is better."
     )
     warnings = [f"{empty} records have no text, and were left out."] if empty else []
     return Outcome("perplexity", figures, None, [summary], warnings)

@@ -25,7 +25,9 @@ def membership(
     if broken := [name for name, values in scores.items() if np.isnan(values).any()]:
         raise UsageError(f"the {broken[0]} attack has scores that are not numbers: the model's output is not finite")
     split = {name: _sides(values, people.member) for name, values in scores.items()}
-    attacks = {name: _measure(*sides) | {"p_value": roc.p_value(*sides)} for name, sides in split.items()}
+    attacks: dict[str, Any] = {
+        name: _measure(*sides) | {"p_value": roc.p_value(*sides)} for name, sides in split.items()
+    }
     best = min(attacks, key=lambda name: (attacks[name]["p_value"], -attacks[name]["auc"]["value"]))
     succeeded = attacks[best]["p_value"] < SIGNIFICANCE / len(attacks)
     figures = {
@@ -57,8 +59,8 @@ def _curve(members: np.ndarray, others: np.ndarray) -> dict[str, list[float]]:
 
 
 def _by_class(scores: np.ndarray, member: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
-    """Small classes are left out: their figures mean nothing, and their names may be a person's."""
-    found = {}
+    """Small classes are left out, since their figures would mean nothing."""
+    found: dict[str, Any] = {}
     for name in np.unique(classes):
         members, others = _sides(scores[classes == name], member[classes == name])
         if min(len(members), len(others)) >= FEWEST:
@@ -81,8 +83,8 @@ def _most_at_risk(scores: np.ndarray, people: Population) -> list[dict[str, Any]
 def _summary(figures: dict[str, Any], succeeded: bool) -> list[str]:
     best = figures["scores"][figures["strongest"]]
     lines = [
-        f"Membership: someone who holds a record {'can' if succeeded else 'could not, with these attacks,'} tell better "
-        f"than by chance whether it was used in training. Shown one record that was and one that was not, the "
+        f"Membership: someone who holds a record {'can' if succeeded else 'could not, with these attacks,'} tell "
+        f"better than by chance whether it was used in training. Shown one record that was and one that was not, the "
         f"strongest attack ({figures['strongest']}) picks the right one {with_interval(best['auc'], '.0%')} of the "
         "time; guessing gives 50%."
     ]
@@ -165,6 +167,7 @@ def _test_claim(outcome: Outcome, attacks: list[tuple[np.ndarray, np.ndarray]], 
         )
     else:
         outcome.summary.append(
-            f"The model claims epsilon {epsilon:g}, under which no attack can find more than {limit:.1%} of the members "
-            f"at 1% false positives. The attacks stay within that claim: they show an epsilon of at least {shown:.2f}."
+            f"The model claims epsilon {epsilon:g}, under which no attack can find more than {limit:.1%} of the "
+            f"members at 1% false positives. The attacks stay within that claim: "
+            f"the least epsilon that would explain them is {shown:.2f}."
         )

@@ -27,13 +27,16 @@ def audit_model(model: Any, members: Source, non_members: Source | None = None, 
     settings, card = Settings(**options), getattr(model, "card", None)
     if isinstance(model, str | os.PathLike):
         model, card = load_model(os.fspath(model), settings.allow_pickle), read_card(model)
-    if isinstance(model, tuple) or hasattr(model, "perplexity"):
+    if isinstance(model, tuple) or _is(model, "scrubline.training.language", "LanguageModel"):
         return _audit_language(model, members, non_members, settings, card or {})
-    if callable(model) and not _is_module(model):
+    if callable(model) and not _is(model, "torch.nn", "Module"):
         _refuse(settings, "an encoder", "canaries", "base", "attribute", "references", "epsilon", "save_inversions")
         rows = load_rows(members)
         chosen = rows.take(sample(len(rows), settings.max_records, settings.seed))
-        return combine("sentence embeddings", [invert_embeddings(model, chosen, settings)])
+        outcome = invert_embeddings(model, chosen, settings)
+        if non_members is not None:
+            outcome.warnings.append("The non-members were not used: membership in an encoder is tested from --scores.")
+        return combine("sentence embeddings", [outcome])
     _refuse(settings, "a classifier", "canaries", "base")
     people = load_population(members, non_members, settings.max_records, settings.seed)
     target = _target(model, people.rows, settings)
@@ -56,7 +59,7 @@ def _audit_language(
 def _target(model: Any, rows: Rows, settings: Settings) -> Target:
     if isinstance(model, dict):
         raise UsageError("the file holds weights without their model: save the whole module, or use torch.export")
-    if not (isinstance(model, Classifier) or _is_module(model)):
+    if not (isinstance(model, Classifier) or _is(model, "torch.nn", "Module")):
         return SklearnTarget.of(model, rows, settings)
     require("audit", "torch")
     from scrubline.audit.torch_targets import TorchTarget
@@ -66,9 +69,9 @@ def _target(model: Any, rows: Rows, settings: Settings) -> Target:
     )
 
 
-def _is_module(model: Any) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(model, torch.nn.Module)
+def _is(model: Any, module: str, kind: str) -> bool:
+    """Without importing PyTorch, which may be missing."""
+    return module in sys.modules and isinstance(model, getattr(sys.modules[module], kind))
 
 
 def _claim(settings: Settings, card: dict[str, Any]) -> Claim | None:

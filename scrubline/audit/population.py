@@ -40,6 +40,8 @@ def load_population(members: Source, non_members: Source | None, limit: int, see
     if non_members is None:
         raise UsageError("give --non-members: records of the same kind that the model never saw")
     sides = [load_rows(members), load_rows(non_members)]
+    if "id" in sides[0] and "id" not in sides[1]:
+        sides[1] = Rows(sides[1].columns | {"id": np.full(len(sides[1]), None)})
     chosen = [sample(len(side), limit, seed) for side in sides]
     return Population(
         concat([side.take(indices) for side, indices in zip(sides, chosen, strict=True)]),

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from scrubline.audit.roc import placements
 from scrubline.audit.settings import Settings
 from scrubline.training.cluster import Cluster
 
@@ -25,6 +26,16 @@ def train_references(
     inside = np.array([side for half in halves for side in (half, ~half)])
     jobs = [(np.flatnonzero(rows), int(random.integers(1 << 31))) for rows in inside]
     return np.array(Cluster(settings.workers, settings.address).map(fit, shared, jobs)), inside
+
+
+def on_scale_of(references: np.ndarray, target: np.ndarray, member: np.ndarray) -> np.ndarray:
+    """The target's scores, in the same order, spread as the references' are.
+
+    A model that was trained longer than its references is surer of everything, and would look like none of them.
+    Members and non-members weigh half each, as they do for a reference.
+    """
+    quantiles = (placements(target, target[member]) + placements(target, target[~member])) / 2
+    return np.interp(quantiles, np.linspace(0, 1, references.size), np.sort(references, axis=None))
 
 
 def lira(target: np.ndarray, references: np.ndarray, inside: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ def share(hits: int, trials: int, tail: float = _TAIL) -> Estimate:
 
 def auc(members: np.ndarray, others: np.ndarray) -> Estimate:
     """DeLong's variance, on the logit scale."""
-    above, below = _placements(members, others), 1 - _placements(others, members)
+    above, below = placements(members, others), 1 - placements(others, members)
     value = above.mean()
     if not 0 < value < 1:  # DeLong's variance is zero here; the disjoint pairs still bound the chance of a miss
         pairs = min(len(members), len(others))
@@ -97,7 +97,7 @@ def paired_p_value(first: np.ndarray, second: np.ndarray) -> float:
     return float(stats.binom.sf(np.sum(first & ~second) - 1, np.sum(first != second), 0.5))
 
 
-def _placements(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+def placements(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
     """The share of rivals that each score beats; a tie counts half."""
     rivals = np.sort(rivals)
     return (np.searchsorted(rivals, scores, "left") + np.searchsorted(rivals, scores, "right")) / (2 * len(rivals))

@@ -15,9 +15,9 @@ class Settings(Section):
     references: int | None = Field(None, ge=0, multiple_of=2)
     """How many reference models to train for LiRA and RMIA; default: 8 for a classifier, 0 for a language model."""
     reference_epochs: PositiveInt | None = None
-    """Passes that a PyTorch reference model makes; default: as the model was trained if it says, else 30, or 3 for text."""
+    """A PyTorch reference model's epochs; default: from the model's card, else 30, or 3 for a language model."""
     reference_rate: PositiveFloat | None = None
-    """Adam's peak rate for a PyTorch reference model; default: as the model was trained if it says."""
+    """Adam's peak rate for a PyTorch reference model; default: from the model's card, else 0.003, or 0.0003."""
     base: str | None = None
     """The language model before fine-tuning: it calibrates the loss, and reference models start from it."""
     canaries: Any = None

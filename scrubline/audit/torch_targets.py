@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -36,7 +37,7 @@ class TorchTarget(Target):
     def of(cls, module: Any, rows: Rows, settings: Settings) -> "TorchTarget":
         label = label_of(rows, settings)
         recipe = settings.reference_epochs or 30, 64, settings.reference_rate or 3e-3
-        own = copy.deepcopy(module).cpu()
+        own = _copy(module).cpu()
         return cls(_in_mode(own, False), label, feature_columns(rows, label, settings), *recipe, settings.image_size)
 
     @classmethod
@@ -72,7 +73,7 @@ class TorchTarget(Target):
             raise UsageError(f"{misfit(error)}; an exported model needs a dynamic batch dimension") from None
 
     def retrained(self, inputs: np.ndarray, labels: np.ndarray, chosen: np.ndarray, seed: int) -> "TorchTarget":
-        module = _in_mode(copy.deepcopy(self.module), True)
+        module = _in_mode(_copy(self.module), True)
         if not learners.trainable(module):
             module.requires_grad_()
         with learners.seeded(seed):
@@ -103,6 +104,11 @@ def _forget(module: Any) -> None:
                 torch.nn.init.kaiming_uniform_(weight, a=math.sqrt(5))
             else:
                 torch.nn.init.constant_(weight, float(name == "weight"))
+
+
+def _copy(module: Any) -> Any:
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # from within an exported module
+        return copy.deepcopy(module)
 
 
 def _in_mode(module: Any, training: bool) -> Any:

@@ -28,7 +28,7 @@ class RunFolder:
 
     @contextmanager
     def claim(self, plan: dict[str, Any]) -> Iterator[str]:
-        """Yield the run's id, which is the same on a resume. Two runs under one id would be two releases for one charge."""
+        """Yield the run's id, the same on a resume. Two runs under one id would be two releases for one charge."""
         try:
             self._work.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(self._work / "lock", timeout=0):

@@ -1,6 +1,7 @@
 """The DP-SGD loop: Opacus clips each record's gradient, and the operating system's generator samples and noises."""
 
 import os
+import secrets
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+import numpy as np
 import torch
 from opacus import GradSampleModule
 from opacus.optimizers import DPOptimizer
@@ -37,8 +39,17 @@ class Steps:
 class SecureOptimizer(DPOptimizer):
     """Opacus's own secure mode needs torchcsprng, which does not install beside a current PyTorch."""
 
-    def absorb(self, records: int) -> None:
-        """Clip the gradients of the last backward pass, and add them to this step's sum."""
+    def __init__(self, optimizer: Any, multiplier: float, clip: float) -> None:
+        super().__init__(
+            optimizer, noise_multiplier=multiplier, max_grad_norm=clip, expected_batch_size=None, loss_reduction="sum"
+        )
+
+    def absorb(self, learner: Learner, chosen: np.ndarray) -> None:
+        """Add these records' clipped gradients to this step's sum."""
+        # Under a known seed, one added record would shift the dropout of all that follow it, and so their gradients.
+        torch.default_generator.manual_seed(secrets.randbits(63))
+        learner.losses(chosen).sum().backward()
+        records = len(chosen)
         for weight in self.params:
             if weight.grad_sample is None:
                 weight.grad_sample = weight.new_zeros((records, *weight.shape))
@@ -64,22 +75,14 @@ class SecureOptimizer(DPOptimizer):
 def descend(learner: Learner, steps: Steps, checkpoint: Path | None, progress: Callable[[str], None]) -> None:
     weights = trainable(learner.module)
     adam = torch.optim.Adam(weights)
-    optimizer = SecureOptimizer(
-        adam,
-        noise_multiplier=steps.noise_multiplier,
-        max_grad_norm=steps.clip,
-        expected_batch_size=None,
-        loss_reduction="sum",
-    )
+    optimizer = SecureOptimizer(adam, steps.noise_multiplier, steps.clip)
     at_once = min(_RECORDS_AT_ONCE, max(1, _GRADIENT_VALUES_AT_ONCE // sum(weight.numel() for weight in weights)))
     done, saved = _restore(checkpoint, weights, adam), monotonic()
     with per_record_gradients(learner.module):
         for step in range(done, steps.count):
             chosen = noise.poisson_sample(learner.records, steps.sample_rate)
             for start in range(0, len(chosen), at_once):
-                losses = learner.losses(chosen[start : start + at_once])
-                losses.sum().backward()
-                optimizer.absorb(len(losses))
+                optimizer.absorb(learner, chosen[start : start + at_once])
             set_rate(adam, steps.learning_rate, step, steps.count)
             optimizer.release()
             if monotonic() - saved >= _CHECKPOINT_SECONDS:
@@ -88,7 +91,15 @@ def descend(learner: Learner, steps: Steps, checkpoint: Path | None, progress: C
                 progress(f"step {step + 1} of {steps.count}")
 
 
-def check_module(module: Any) -> None:
+def rehearse(learner: Learner, chosen: np.ndarray) -> None:
+    """All of a step but its release: the weights stay as they are."""
+    optimizer = SecureOptimizer(torch.optim.Adam(trainable(learner.module)), 1.0, 1.0)
+    with per_record_gradients(learner.module):
+        optimizer.absorb(learner, chosen)
+        optimizer.zero_grad(set_to_none=True)
+
+
+def _check_module(module: Any) -> None:
     """Refuse layers that mix records or keep statistics of them."""
     _train_without_statistics(module)
     if problems := ModuleValidator.validate(module, strict=False):
@@ -102,7 +113,7 @@ def check_module(module: Any) -> None:
 
 @contextmanager
 def per_record_gradients(module: Any) -> Iterator[None]:
-    check_module(module)
+    _check_module(module)
     buffers = [buffer.clone() for buffer in module.buffers()]
     hooked = GradSampleModule(module, loss_reduction="sum", strict=False)
     try:

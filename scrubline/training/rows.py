@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import fsspec
 import numpy as np
@@ -61,7 +61,7 @@ class Rows:
         return [hashlib.sha256(b"\0".join(map(_as_bytes, row))).digest() for row in rows]
 
 
-Source = str | os.PathLike[str] | Rows | Mapping[str, Any] | pa.Table
+Source: TypeAlias = str | os.PathLike[str] | Rows | Mapping[str, Any] | pa.Table
 
 
 def fold(value: Any) -> str:

@@ -64,6 +64,8 @@ def train(
         )
     else:
         task = _classifier_task(method, parts, label, schema, public, progress)
+    if (budget := method.budget()) and budget[1] * sum(map(len, parts)) >= 1:
+        progress("warning: delta is not below one over the number of records, so it allows a few to leak outright")
     card = _card(method) | task.described
     records = hashlib.sha256(b"".join(digest for part in parts for digest in part.digests(task.columns)))
     with folder.claim({"settings": card, "records": records.hexdigest()}) as run_id:
@@ -91,7 +93,7 @@ def train_module(
     if not isinstance(method, GradientMethod) or len(inputs) != len(labels):
         raise UsageError("train_module takes DpSgd or Plain, and one label for each input")
     charge, learner = _charger(method, ledger), classifier_learner(module, inputs, labels)
-    method.prepare(module)
+    method.prepare(learner, np.array([np.argmin(labels), np.argmax(labels)]))
     charge(None)
     method.fit_module(learner, Job(), _MODULE_RATE)
     return _card(method)
@@ -128,13 +130,15 @@ def _card(method: Method) -> dict[str, Any]:
 def _language_task(method: Method, texts: list[str], base: str, column: str) -> _Task:
     if not isinstance(method, GradientMethod):
         raise UsageError(f"{method.name} trains classifiers; dp-sgd and plain fine-tune language models")
+    if method.hidden:
+        raise UsageError("--hidden is for classifiers")
     require("train", "transformers")
     from scrubline.training.language import LanguageModel
     from scrubline.training.learners import language_learner
 
     model = LanguageModel.load(base)
-    method.prepare(model.module)
     learner = language_learner(model, texts)
+    method.prepare(learner, np.array([0, len(texts) - 1]))
 
     def fit_and_save(job: Job, folder: Path) -> None:
         method.fit_module(learner, job, _FINE_TUNING_RATE)

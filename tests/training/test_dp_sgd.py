@@ -12,6 +12,7 @@ from scrubline.training.methods.base import Job
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("opacus")
+pytest.importorskip("transformers")
 
 from scrubline.training import learners, private_steps  # noqa: E402
 from scrubline.training.language import LanguageModel  # noqa: E402
@@ -40,9 +41,16 @@ def clipped_sum(learner, clip):
     return total
 
 
-def test_a_language_model_s_step_is_the_sum_of_each_record_s_own_clipped_gradient(tmp_path, released):
+@pytest.mark.parametrize("family", ["gpt2", "llama"])
+def test_a_language_model_s_step_is_the_sum_of_each_record_s_own_clipped_gradient(tmp_path, released, family):
+    model = LanguageModel.load(tiny_language_model(tmp_path))
+    if family == "llama":
+        from transformers import LlamaConfig, LlamaForCausalLM
+
+        shape = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+        model = LanguageModel(LlamaForCausalLM(LlamaConfig(vocab_size=40, **shape)), model.tokenizer)
     texts = ["a", "", "abc def 123", *notes(3, 0)["text"]]
-    learner = learners.language_learner(LanguageModel.load(tiny_language_model(tmp_path)), texts)
+    learner = learners.language_learner(model, texts)
     expected = clipped_sum(learner, 3.0)
     private_steps.descend(learner, private_steps.Steps(1, 1.0, 0.0, 3.0, 0.1), None, print)
     assert torch.allclose(released[0], expected, atol=1e-4)
@@ -138,6 +146,12 @@ def test_batch_norm_is_refused_unless_frozen_and_then_learns_nothing(ledger):
     train_module(QUICK.model_copy(update={"freeze": ("0", "1")}), module, inputs, labels, ledger=ledger)
     changed = [name for name, value in module.state_dict().items() if not torch.equal(value, before[name])]
     assert changed == ["2.weight", "2.bias"]
+
+
+def test_a_label_that_the_module_lacks_costs_nothing(ledger):
+    with pytest.raises(UsageError, match="cannot train"):
+        train_module(QUICK, torch.nn.Linear(4, 2), torch.randn(9, 4), [0, 1, 2] * 3, ledger=ledger)
+    assert Ledger(ledger).charges() == []
 
 
 def test_on_adult_it_reaches_82_5_percent_at_epsilon_1(tmp_path, ledger, shared):

@@ -111,10 +111,10 @@ def test_values_outside_the_schema_are_counted_and_never_quoted(tmp_path, ledger
 
 def test_text_shards_train_a_classifier_whose_audit_names_records_by_id(tmp_path, ledger, key):
     pytest.importorskip("torch")
-    lines = [{"text": f"the food was {['awful', 'lovely'][n % 2]} on day {n}", "stars": n % 2} for n in range(400)]
+    lines = [{"text": f"the food was {['bland', 'lovely'][n % 2]} on day {n}", "stars": n % 2} for n in range(400)]
     (tmp_path / "reviews.jsonl").write_text("\n".join(map(json.dumps, lines)))
     scrubline.run([tmp_path / "reviews.jsonl"], tmp_path / "out", key=key, workers=0)
-    schema = {"text": {"type": "text", "buckets": 32}, "stars": [0, 1]}
+    schema = {"text": {"type": "text", "buckets": 64}, "stars": [0, 1]}
     train(Logistic(epsilon=10), tmp_path / "out", tmp_path / "m", label="stars", schema=schema, ledger=ledger)
     assert Classifier.load(tmp_path / "m").accuracy(tmp_path / "reviews.jsonl") > 0.9
     result = audit_model(tmp_path / "m", tmp_path / "out", tmp_path / "reviews.jsonl", references=0)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from scrubline.errors import UsageError
 from scrubline.policy.base import Section
 from scrubline.training.classifier import Layers
 from scrubline.training.cluster import Cluster
@@ -80,28 +81,40 @@ class GradientMethod(Method):
     learning_rate: Positive | None = None
     """Adam's peak rate; default: 0.03 for a linear classifier, 0.01 for a deeper one, 0.0003 for a language model."""
     seed: NonNegativeInt = 0
-    """For initial weights and dropout. It has no bearing on noise."""
+    """For initial weights, and for plain training. It has no bearing on noise or sampling."""
 
     def needs(self) -> tuple[str, ...]:
         return ("torch",)
 
-    def prepare(self, module: Any) -> None:
-        """Freeze layers, and refuse a module that cannot be trained."""
-        from scrubline.training.learners import freeze
+    def prepare(self, learner: "Learner", records: np.ndarray) -> None:
+        """Freeze layers, and try a few records, so that a model that cannot be trained costs no budget."""
+        from scrubline.training.learners import freeze, seeded
 
-        freeze(module, self.freeze)
+        freeze(learner.module, self.freeze)
+        try:
+            with seeded(self.seed):
+                self.rehearse(learner, records)
+        except UsageError:
+            raise
+        except (RuntimeError, IndexError, TypeError, ValueError) as error:
+            raise UsageError(f"{self.name} cannot train this model on these records: {error}") from error
+
+    def rehearse(self, learner: "Learner", records: np.ndarray) -> None:
+        learner.module.eval()
+        learner.losses(records)
 
     @abstractmethod
     def optimise(self, learner: "Learner", learning_rate: float, job: Job) -> None: ...
 
     def check(self, examples: Examples) -> None:
-        self.prepare(self._network(examples))
+        if self.freeze:
+            raise UsageError("--freeze is for --base; a classifier's frozen layers are an `encoder` in its schema")
 
     def fit(self, examples: Examples, job: Job) -> Layers:
-        from scrubline.training.learners import classifier_learner, layers_of
+        from scrubline.training.learners import classifier_learner, layers_of, new_network, seeded
 
-        network = self._network(examples)
-        self.prepare(network)
+        with seeded(self.seed):
+            network = new_network([examples.inputs.shape[1], *self.hidden, examples.classes])
         self.fit_module(
             classifier_learner(network, examples.inputs, examples.labels), job, 0.01 if self.hidden else 0.03
         )
@@ -113,9 +126,3 @@ class GradientMethod(Method):
         with seeded(self.seed):
             self.optimise(learner, self.learning_rate or default_rate, job)
         learner.module.eval()
-
-    def _network(self, examples: Examples) -> Any:
-        from scrubline.training.learners import new_network, seeded
-
-        with seeded(self.seed):
-            return new_network([examples.inputs.shape[1], *self.hidden, examples.classes])

@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from pydantic import Field
 
 from scrubline.training.methods.base import Delta, Epsilon, GradientMethod, Job, Positive
@@ -20,6 +21,7 @@ class DpSgd(GradientMethod):
     assumes = (
         "Whoever runs the training is trusted with the records.",
         "Any pretrained model and its tokenizer were made without these records.",
+        "The model treats each record of a batch on its own.",
     )
 
     epsilon: Epsilon
@@ -29,7 +31,7 @@ class DpSgd(GradientMethod):
     epochs: Positive = 10
     """How often a record is sampled, on average."""
     sample_rate: float = Field(0.02, gt=0, le=1)
-    """The chance that a record is in a step. It stands in for a batch size, which would reveal the number of records."""
+    """The chance that a record is in a step. A batch size would depend on the private number of records."""
     clip: Positive = 2.0
     """The largest L2 norm of one record's gradient."""
 
@@ -57,11 +59,10 @@ class DpSgd(GradientMethod):
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"steps": self.steps, "noise_multiplier": self.noise_multiplier}
 
-    def prepare(self, module: Any) -> None:
-        from scrubline.training.private_steps import check_module
+    def rehearse(self, learner: "Learner", records: np.ndarray) -> None:
+        from scrubline.training.private_steps import rehearse
 
-        super().prepare(module)
-        check_module(module)
+        rehearse(learner, records)
 
     def optimise(self, learner: "Learner", learning_rate: float, job: Job) -> None:
         from scrubline.training.private_steps import Steps, descend

@@ -6,7 +6,7 @@ the private number of rows out of it. Adding a row then changes the gradient by 
 """
 
 import math
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
@@ -28,7 +28,7 @@ class Logistic(Method):
     """Logistic regression with objective or output perturbation; delta is 0."""
 
     name = "logistic"
-    assumes = ("Whoever runs the training is trusted with the records.",)
+    assumes: ClassVar[tuple[str, ...]] = ("Whoever runs the training is trusted with the records.",)
 
     epsilon: Epsilon
     """The budget for the whole run. Three or more classes share it equally."""
