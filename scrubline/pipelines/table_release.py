@@ -50,7 +50,8 @@ def release(
     else:
         rows, losses = keyed_order(keys, "row-shuffle", len(table), entry.match), {}
         output = table.take(rows).replace_schema_metadata()
-    achieved = _checked(output, entry) if quasi else {"rows": len(output), "k": None, "l": None, "t": None}
+    unprotected: dict[str, Any] = {"rows": len(output), "k": None, "l": None, "t": None}
+    achieved = _checked(output, entry) if quasi else unprotected
     achieved["suppressed"] = len(table) - len(output)
     if losses:
         achieved |= {"loss": round(sum(losses.values()) / len(losses), 6), "loss_by_column": losses}

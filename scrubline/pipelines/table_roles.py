@@ -84,9 +84,8 @@ def _label(examples: list[str], name: str, text: TextPipeline) -> str | None:
 
 
 def _is_prose(cells: Cells) -> bool:
-    if not len(cells.values):
-        return False
-    return np.mean([len(value.split()) for value in cells.values]) > 5 and len(cells.values) > len(cells.codes) / 10
+    words = sum(len(value.split()) for value in cells.values)
+    return words > 5 * len(cells.values) and len(cells.values) > len(cells.codes) / 10
 
 
 def _is_key(cells: Cells) -> bool:

@@ -49,7 +49,7 @@ def read_answers(table: pa.Table, name: str, entry: TablePolicy) -> tuple[np.nda
         answers = places_in(cells, words)
         if len(words) == 2 and np.array_equal(answers == EMPTY, cells.codes == EMPTY):
             style = next((case for case in (str.title, str.upper) if all(case(v) == v for v in cells.values)), str)
-            return answers, (words[0], words[1]) if stated else (style(words[0]), style(words[1]))
+            return answers, (words[0], words[1]) if stated else (style(str(words[0])), style(str(words[1])))
     raise UsageError(f"column `{name}`: randomised response needs yes/no cells, or `values: [NO, YES]` in your words")
 
 

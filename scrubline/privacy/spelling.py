@@ -43,7 +43,7 @@ def parse_dates(texts: Sequence[str], order: str | None = None) -> np.ndarray:
     """Days since 1970 as floats, with NaN for each text that is no date. A time of day is left out."""
     found = [_DATE.fullmatch(_ORDINAL.sub("", _TIME.sub("", _dashed(text)).lower())) for text in texts]
     readings = [
-        np.array([_day(*parts.groups(), choice) if parts else np.nan for parts in found], float)
+        np.array([_day(parts, choice) if parts else np.nan for parts in found], np.float64)
         for choice in ([order] if order else ["dmy", "mdy"])
     ]
     return _likeliest(readings, "its dates can be read day first or month first; set `date_order` to dmy or mdy")
@@ -61,7 +61,8 @@ def _dashed(text: str) -> str:
     return f"{text}-01-01" if _YEAR.fullmatch(text) else f"{text}-01" if _MONTH.fullmatch(text) else text
 
 
-def _day(first: str, second: str, third: str, order: str) -> float:
+def _day(parts: re.Match[str], order: str) -> float:
+    first, second, third = parts.groups()
     if len(first) == 4 and first.isdecimal():
         year, month, day = first, second, third
     elif first in _MONTH_NUMBERS or (order == "mdy" and second not in _MONTH_NUMBERS):

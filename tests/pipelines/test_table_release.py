@@ -130,6 +130,12 @@ def test_a_wrong_hierarchy_is_refused_without_quoting_cells(tmp_path, lines, mes
     assert "zookeeper" not in str(error.value)
 
 
+def test_a_table_that_already_meets_k_loses_nothing(tmp_path):
+    (tmp_path / "flat.csv").write_text("".join(f"town {number};*\n" for number in range(300)))
+    cells = {"town": [f"town {row * 7 % 300}" for row in range(1800)]}
+    assert released(cells, {"town": QUASI | {"hierarchy": tmp_path / "flat.csv"}}, k=5).achieved["loss"] == 0
+
+
 def test_a_persons_rows_share_one_class_and_count_once():
     cells = patients(300) | {"id": [f"P{row % 60}" for row in range(300)]}
     groups = classes(released(cells, ROLES, k=4, subject="id").table.to_pylist(), ["age", "sex", "zip"])

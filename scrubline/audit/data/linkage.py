@@ -142,7 +142,7 @@ def _outcome(columns: list[str], found: np.ndarray, certainty: dict[str, np.ndar
     }
     sampled = f" (a sample of {available:,})" if available > len(found) else ""
     summary = [
-        f"The second table was linked on {', '.join(columns)}. Of its {len(found):,} people{sampled}, {matched:,} had a "
+        f"A second table was linked on {', '.join(columns)}. Of its {len(found):,} people{sampled}, {matched:,} had a "
         f"match here, and {singled_out:,} had exactly one. If all who match are in this table, guessing would "
         f"re-identify about {figures['expected_reidentified']:,.1f} of them."
     ]

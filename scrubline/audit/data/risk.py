@@ -3,6 +3,7 @@
 import math
 import random
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -76,7 +77,7 @@ def uniqueness(table: pa.Table, entry: TablePolicy, classes: Classes) -> Outcome
         return float(repeats[sizes[merged] == 1].sum() / len(table))
 
     most = min(max(2 * _WORK // (len(examples) * len(names) ** 2), 3), _MOST_SUBSETS)
-    curve, worst = [], tuple[str, ...]()
+    curve, worst = list[dict[str, Any]](), tuple[str, ...]()
     for size in range(1, len(names) + 1):
         shares = {known: unique_share(known) for known in _subsets(names, size, most)}
         mean, sampled = float(np.mean(list(shares.values()))), math.comb(len(names), size) > most

@@ -133,7 +133,7 @@ class Nodes(Quasi):
 
     def __init__(self, codes: np.ndarray, paths: Sequence[Sequence[str]]) -> None:
         used = np.flatnonzero(np.bincount(codes % len(paths), minlength=len(paths)))
-        self._paths = sorted({tuple(paths[code]) for code in used})
+        self._paths = sorted({tuple(paths[code]) for code in used.tolist()})
         places = {path: place for place, path in enumerate(self._paths)}
         self.codes = np.array([places.get(tuple(path), 0) for path in paths], np.int32)[codes]
         self.scale = Tree(np.array([len(os.path.commonprefix(pair)) for pair in pairwise(self._paths)], int))

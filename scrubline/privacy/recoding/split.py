@@ -10,6 +10,7 @@ from scrubline.privacy.recoding.problem import Groups, Problem, scan, spans
 
 _SAMPLE = 128
 _SHORTLIST = 2  # of the orders, for a group large enough to judge them on a sample
+_TIE = np.float32(1e-3)  # of a row's loss: among cuts that gain alike, one between values wins, then an even one
 _UNEVEN_LEVELS = 24  # after so many, cuts must be fairly even, which bounds the time
 _LEAST_SHARES = np.array([0, 1 / 8, 1 / 3])  # of a group on each side; the next is tried when the full check fails
 _EARLY_RANGE_WEIGHT = 0.4  # later cuts will narrow a range anyway, while a mix of categories tends to stay
@@ -50,8 +51,8 @@ def _cut(
         keys = _keys(problem, batch, batch[each, random.integers(sizes)])
         if batch.shape[1] > 3 * _SAMPLE:
             keys = _shortlist(problem, keys, sizes, fewest, random)
-        lines = _lines(problem, keys)
-        scores = _scores(problem, lines, sizes, fewest).reshape(-1, len(which))
+        lines, edges = _lines(problem, keys)
+        scores = (_scores(problem, lines, sizes, fewest) + edges * _TIE).reshape(-1, len(which))
         best = scores.argmax(0)
         last, order = np.divmod(best, len(lines))
         cuts[which] = np.where(np.isfinite(scores[best, each]), last + 1, 0)
@@ -63,7 +64,8 @@ def _cut(
 def _keys(problem: Problem, batch: np.ndarray, pivots: np.ndarray) -> np.ndarray:
     """Sort keys by order, group and place: one order for each column, and one by the distance from a pivot person.
 
-    A range goes by its values, and a category by its distance from the pivot's. The low half of a key is the person.
+    A range goes by its values, and a node of a tree by its distance from the pivot's, with equal values together.
+    The low half of a key is the person.
     """
     gaps = [
         axis.scale.loss(axis.scale.join(axis.extents.take(batch, 1), axis.extents.take(pivots[:, None], 1)))
@@ -72,7 +74,8 @@ def _keys(problem: Problem, batch: np.ndarray, pivots: np.ndarray) -> np.ndarray
     distance = sum(axis.weight * gap for axis, gap in zip(problem.axes, gaps, strict=True))
     keys = np.empty((len(gaps) + 1, *batch.shape), np.float32)
     for key, axis, gap in zip(keys, problem.axes, gaps, strict=False):
-        key[:] = (axis.codes.take(batch, mode="clip") if axis.scale.is_range else gap) + distance / 100
+        codes = axis.codes.take(batch, mode="clip")
+        key[:] = codes + distance / 100 if axis.scale.is_range else gap + codes / (100 * axis.scale.size)
     keys[-1] = distance
     keys[:, batch == len(problem)] = np.inf
     return keys.view(np.int32).astype(np.int64) << 32 | batch  # floats from 0 up sort as their bits do
@@ -83,14 +86,18 @@ def _shortlist(
 ) -> np.ndarray:
     sample = np.take_along_axis(keys, random.integers(sizes[:, None], size=(1, len(sizes), _SAMPLE)), 2)
     scaled = np.maximum(fewest * _SAMPLE // sizes, 1)
-    scores = _scores(problem, _lines(problem, sample), np.full(len(sizes), _SAMPLE), scaled)
+    scores = _scores(problem, _lines(problem, sample)[0], np.full(len(sizes), _SAMPLE), scaled)
     ranked = np.argsort(-scores.reshape(-1, len(keys), len(sizes)).max(0), axis=0, kind="stable")
     return keys[ranked[:_SHORTLIST], np.arange(len(sizes))]
 
 
-def _lines(problem: Problem, keys: np.ndarray) -> np.ndarray:
-    lines = np.sort(keys) & 0xFFFFFFFF
-    return np.concatenate([lines, stratified(problem, lines)]) if problem.secrets else lines
+def _lines(problem: Problem, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The people by order, group and place; and by place, order and group, whether the next one has another key."""
+    keys = np.sort(keys)
+    lines, edges = keys & 0xFFFFFFFF, np.diff(keys >> 32, append=0) != 0
+    if problem.secrets:
+        lines, edges = np.concatenate([lines, stratified(problem, lines)]), np.concatenate([edges, edges & False])
+    return lines, edges.transpose(2, 0, 1)
 
 
 def stratified(problem: Problem, lines: np.ndarray) -> np.ndarray:
@@ -114,9 +121,9 @@ def _scores(problem: Problem, lines: np.ndarray, sizes: np.ndarray, fewest: np.n
         counts = scan(np.add, histogram.take(people, 1), 1)
         allowed = allowed & problem.seems_to_meet(secret, counts[:, places])
         allowed &= problem.seems_to_meet(secret, counts[:, -1:] - counts[:, places])
-    # An uneven cut uses up less of the group, so it may gain less. Among cuts that gain nothing the evenest wins.
+    # An uneven cut uses up less of the group, so it may gain less.
     evenness = (np.maximum(before * (sizes - before), 1) / sizes**2).astype(np.float32)
-    worth = _gains(problem, people, places) / np.sqrt(np.sqrt(evenness)) + evenness / 1000
+    worth = _gains(problem, people, places) / np.sqrt(np.sqrt(evenness)) + evenness * _TIE
     scores = np.full(people.shape, -np.inf, np.float32)
     scores[places] = np.where(allowed, worth, -np.inf)
     return scores
