@@ -57,21 +57,23 @@ def main(args: argparse.Namespace) -> int:
 
 def _names(given: list[str], table: "pa.Table") -> list[str]:
     """A comma parts names, unless it is part of one."""
-    return [
-        name for text in given for name in ([text] if text in table.column_names else map(str.strip, text.split(",")))
-    ]
+    from scrubline.privacy.headers import as_spelled
+
+    parts = (part for text in given for part in ([text] if text in table.column_names else text.split(",")))
+    return [as_spelled(part.strip(), table) for part in parts]
 
 
 def _entry(args: argparse.Namespace, policy: "Policy", table: "pa.Table") -> tuple["TablePolicy", bool]:
     """The columns' roles, and whether they had to be guessed."""
     from scrubline.pipelines.table_input import entry_for, guessed_entry, recorded_entry, with_roles
     from scrubline.policy.tables import TablePolicy
+    from scrubline.privacy.headers import as_spelled, fit
 
     entry = entry_for(policy, args.table) if policy.tables else recorded_entry(args.table, table)
     guessed = not (entry or args.quasi)
     entry = guessed_entry(table, policy) if guessed else entry or TablePolicy(match="*")
     roles = {"quasi": _names(args.quasi, table), "sensitive": _names(args.sensitive, table)}
-    return with_roles(entry, roles, args.person), guessed
+    return with_roles(fit(table, entry)[1], roles, args.person and as_spelled(args.person, table)), guessed
 
 
 def _print_details(details: list[dict[str, Any]]) -> None:

@@ -10,6 +10,7 @@ from scrubline.formats.tables import load_table
 from scrubline.policy import Policy
 from scrubline.policy.paths import matches
 from scrubline.policy.tables import Column, TablePolicy
+from scrubline.privacy.headers import as_spelled
 from scrubline.provenance.output import MANIFEST, PROVENANCE, read_manifest
 from scrubline.storage import Store
 
@@ -18,6 +19,7 @@ def load_whole_table(location: str) -> pa.Table:
     """A file, a glob, a folder of one table's files, or an output folder that holds one table."""
     files = _files(location)
     tables = [load_table(file) for file in files]
+    tables = [table.rename_columns([as_spelled(name, tables[0]) for name in table.column_names]) for table in tables]
     if any(set(table.column_names) != set(tables[0].column_names) for table in tables):
         raise UsageError("those files have different columns; name the files or the folder of one table")
     try:
@@ -47,7 +49,8 @@ def recorded_entry(location: str, table: pa.Table) -> TablePolicy | None:
     folder = below.split("/")[0]
     for recorded in read_manifest(Store(root))["policy"]["tables"]:
         kept = {name: column for name, column in recorded["columns"].items() if column["role"] != "drop"}
-        if recorded["name"] == folder or (not recorded["name"] and kept and kept.keys() <= set(table.column_names)):
+        present = [as_spelled(name, table) in table.column_names for name in kept]
+        if recorded["name"] == folder or (not recorded["name"] and kept and all(present)):
             for column in kept.values():
                 if column["distance"] == "ordered" and column["values"]:  # the order is private
                     column["distance"], recorded["t"] = None, None

@@ -10,7 +10,8 @@ from scrubline.keys import Keys
 from scrubline.pipelines.table_input import read_hierarchy
 from scrubline.policy import Policy
 from scrubline.policy.tables import TablePolicy
-from scrubline.privacy.cells import read_cells, read_people, renumber, require_columns
+from scrubline.privacy.cells import read_cells, read_people, renumber
+from scrubline.privacy.headers import fit, require_columns
 from scrubline.privacy.measures import Classes, Sensitive
 from scrubline.privacy.recoding.feasibility import rows_to_keep
 from scrubline.privacy.recoding.hierarchy import nodes_of
@@ -36,6 +37,7 @@ def release(
     shifts: np.ndarray | None = None,
 ) -> Release:
     """`shifts` has each row's date shift in days, 0 where it has no subject. A UsageError quotes no cell."""
+    table, entry = fit(table, entry)
     acted_on = [name for name, column in entry.columns.items() if column.by_column or column.shuffle]
     quasi = entry.with_role("quasi") if entry.has_target else []
     require_columns(table, [*acted_on, *quasi, *entry.with_role("sensitive"), *filter(None, [entry.subject])])
@@ -62,11 +64,12 @@ def release(
 
 def measure(table: pa.Table, entry: TablePolicy) -> dict[str, Any]:
     """The k, l and t of a table as it stands."""
-    return Classes(table, entry).measure()
+    return Classes(*fit(table, entry)).measure()
 
 
 def failing_rows(table: pa.Table, entry: TablePolicy) -> np.ndarray:
     """The rows that must go for the rest to meet k, l and t. Each removal moves the distribution that t refers to."""
+    table, entry = fit(table, entry)
     failing = np.zeros(len(table), bool)
     while entry.has_target and not failing.all():
         classes = Classes(table.filter(~failing) if failing.any() else table, entry)

@@ -1,7 +1,7 @@
 """A table's column as codes into its sorted distinct values."""
 
-import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -42,24 +42,15 @@ class Cells:
         return spell_number(value) if self.kind == "number" else value
 
 
-def require_columns(table: pa.Table, names: Iterable[str]) -> None:
-    for name in names:
-        if table.column_names.count(name) > 1:
-            raise UsageError(f"the table has two columns called `{name}`")
-        if name not in table.column_names:
-            folded = {known.casefold(): known for known in table.column_names}
-            nearest = difflib.get_close_matches(name.casefold(), folded, n=1)
-            hint = f"; did you mean `{folded[nearest[0]]}`?" if nearest else ""
-            raise UsageError(f"the table has no column `{name}`{hint}")
-
-
 def is_postcode_name(name: str) -> bool:
     return bool(_POSTCODE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 
 def fold(value: Cell) -> str:
-    """A form in which letter case and padding do not tell two values apart."""
-    return spell_number(value) if isinstance(value, float) else " ".join(str(value).split()).casefold()
+    """A form in which letter case, character width and padding do not tell two values apart."""
+    if isinstance(value, float):
+        return spell_number(value)
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split()).casefold()
 
 
 def read_cells(table: pa.Table, name: str, entry: TablePolicy, kind: str | None = None, lenient: bool = False) -> Cells:

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Column, TablePolicy
-from scrubline.privacy.cells import fold, places_in, read_cells, read_people, renumber, require_columns
+from scrubline.privacy.cells import fold, places_in, read_cells, read_people, renumber
+from scrubline.privacy.headers import require_columns
 
 TOLERANCE = 1e-9  # for sums of floats that lie exactly on a target
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Cell, Column, RandomisedResponse, TablePolicy
-from scrubline.privacy.cells import EMPTY, places_in, read_cells, read_people, require_columns
+from scrubline.privacy.cells import EMPTY, places_in, read_cells, read_people
+from scrubline.privacy.headers import as_spelled, fit, require_columns
 
 _SPELLINGS = (("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t"))
 
@@ -22,7 +23,7 @@ class Estimate(NamedTuple):
 
 
 def response_epsilon(setting: RandomisedResponse) -> float:
-    """The worse of the two answers' likelihood ratios. The often quoted -ln(pq) understates it."""
+    """The worse of the two answers' likelihood ratios. The often quoted -ln(pq) can understate it."""
     return math.log1p((1 - setting.p) / (setting.p * min(setting.q, 1 - setting.q)))
 
 
@@ -55,6 +56,7 @@ def read_answers(table: pa.Table, name: str, entry: TablePolicy) -> tuple[np.nda
 
 def describe_responses(table: pa.Table, name: str, entry: TablePolicy) -> dict[str, Any]:
     """What a randomised column protects, and the share of "yes" behind it."""
+    (table, entry), name = fit(table, entry), as_spelled(name, table)
     require_columns(table, filter(None, [name, entry.subject]))
     setting = entry.columns.get(name, Column()).randomise
     if setting is None:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from typing import Any, Literal
 
@@ -12,7 +12,8 @@ import pyarrow as pa
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Column, TablePolicy
 from scrubline.privacy import estimators
-from scrubline.privacy.cells import EMPTY, fold, places_in, read_cells, read_people, require_columns
+from scrubline.privacy.cells import EMPTY, fold, places_in, read_cells, read_people
+from scrubline.privacy.headers import as_spelled, fit, require_columns
 from scrubline.privacy.ledger import Ledger
 from scrubline.privacy.noise import Noise
 from scrubline.privacy.spelling import spell_number
@@ -60,6 +61,9 @@ def answer(table: pa.Table, entry: TablePolicy, query: Query, ledger: Ledger) ->
     delta = (query.delta or budget.delta) if query.mechanism == "gaussian" else 0
     if query.mechanism == "gaussian" and not budget.delta:
         raise UsageError("Gaussian noise needs a budget with a delta above 0")
+    table, entry = fit(table, entry)
+    by = tuple(as_spelled(name, table) for name in query.by)
+    query = replace(query, column=query.column and as_spelled(query.column, table), by=by)
     keys, sample = _sample(table, entry, query)
     noise = Noise(query.epsilon, delta, _steps(query, sample))
     spent = ledger.charge(noise.event(one_cell=sample.max_rows == 1), str(query))

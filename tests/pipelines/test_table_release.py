@@ -159,7 +159,14 @@ def test_an_impossible_target_is_refused_with_the_nearest(target, message):
 
 def test_a_missing_column_is_refused_with_the_nearest():
     with pytest.raises(UsageError, match="did you mean `age`"):
-        released(patients(10), {"Age": QUASI}, k=2)
+        released(patients(10), {"agee": QUASI}, k=2)
+
+
+def test_files_that_spell_a_name_differently_leave_no_raw_column():
+    result = released({"AGE": ["31", "35", None, None], " Age": [None, None, "62", "68"]}, {"age": QUASI}, k=2)
+    assert result.table.sort_by("AGE").to_pydict() == {"AGE": ["31-35", "31-35", "62-68", "62-68"]}
+    with pytest.raises(UsageError, match="two columns"):
+        released({"age": ["31", "35"], "Age": ["62", "68"]}, {"age": QUASI}, k=2)
 
 
 def test_suppression_takes_an_outlier_and_keeps_to_its_share():

@@ -11,6 +11,7 @@ from scrubline.errors import UsageError
 from scrubline.pipelines.table_input import read_hierarchy
 from scrubline.policy import Policy
 from scrubline.policy.tables import TablePolicy
+from scrubline.privacy.headers import fit
 from scrubline.privacy.measures import Classes
 
 _LIMIT = (
@@ -40,6 +41,7 @@ def audit_table(
     if not entry.with_role("quasi") and (external is not None or target is None):
         raise UsageError("no column is known to be quasi; name them with --quasi, or in a policy")
 
+    table, entry = fit(table, entry)
     outcomes = []
     if entry.with_role("quasi"):
         classes = Classes(table, entry)

@@ -13,6 +13,7 @@ from scrubline.audit.outcome import Outcome
 from scrubline.errors import UsageError
 from scrubline.policy.tables import TablePolicy
 from scrubline.privacy.cells import EMPTY, read_cells, read_people
+from scrubline.privacy.headers import as_spelled
 from scrubline.privacy.measures import Sensitive, classes_of
 from scrubline.privacy.recoding.problem import spans
 
@@ -43,8 +44,8 @@ def link(
     table: pa.Table, external: pa.Table, entry: TablePolicy, hierarchies: dict[str, list[list[str]]], details: bool
 ) -> Outcome:
     """With `details`, the figures list each target's matches and likeliest values. The report never does."""
-    names = {name.strip().casefold(): name for name in external.column_names}
-    shared = {name: names[name.casefold()] for name in entry.with_role("quasi") if name.casefold() in names}
+    spellings = {name: as_spelled(name, external) for name in entry.with_role("quasi")}
+    shared = {name: theirs for name, theirs in spellings.items() if theirs in external.column_names}
     if not shared or not len(external):
         raise UsageError("the second table has no rows, or none of the quasi columns")
     rows = np.arange(len(external))

@@ -14,7 +14,8 @@ from scrubline.audit.outcome import Outcome
 from scrubline.audit.outcome import table as grid
 from scrubline.errors import UsageError
 from scrubline.policy.tables import Column, TablePolicy
-from scrubline.privacy.cells import EMPTY, read_cells, read_people, renumber, require_columns
+from scrubline.privacy.cells import EMPTY, read_cells, read_people, renumber
+from scrubline.privacy.headers import as_spelled, fit, require_columns
 
 _UNTYPED = TablePolicy(match="*")  # a generalised column is no longer of its stated type
 _LEAST_ROWS = 50
@@ -75,7 +76,7 @@ def utility(table: pa.Table, original: pa.Table | None, entry: TablePolicy, targ
     is_numeric = None
     for when, each in tables.items():
         task = _task(each, entry, target, _MOST_ROWS, is_numeric=is_numeric)
-        people, is_numeric = read_people(each, entry)[task.rows], task.is_numeric
+        people, is_numeric = read_people(*fit(each, entry))[task.rows], task.is_numeric
         if len(np.unique(people)) < 3:
             raise UsageError("a model needs the rows of three people or more")
         folds = GroupKFold(3, shuffle=True, random_state=0).split(people, groups=people)
@@ -109,6 +110,7 @@ def identifier_gains(table: pa.Table, entry: TablePolicy, target: str, names: li
 
 
 def _gain(table: pa.Table, entry: TablePolicy, target: str, name: str) -> dict[str, Any]:
+    name = as_spelled(name, table)
     require_columns(table, [name])
     codes = read_cells(table, name, entry, lenient=True).codes
     task = _task(table, entry, target, _MOST_IDENTIFIER_ROWS, without=name, units=codes)
@@ -151,6 +153,7 @@ def _task(
     is_numeric: bool | None = None,
 ) -> _Task:
     """On a sample of the rows. With `units` it takes whole ones, so that an identifier still repeats."""
+    (table, entry), target = fit(table, entry), as_spelled(target, table)
     require_columns(table, [target])
     goal = read_cells(table, target, entry, lenient=True)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(goal.codes != EMPTY))
