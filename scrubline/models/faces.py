@@ -57,13 +57,22 @@ def load_face_model(policy: Policy) -> FaceModel:
 _network = cache(YuNet)
 
 
-def _yuface(pixels: np.ndarray, min_score: float) -> np.ndarray:
+@cache
+def _yuface_detect() -> Callable[[np.ndarray], np.ndarray]:
+    from threadpoolctl import ThreadpoolController
     from yuface.yuface import detect  # the package's own wrapper warns of large pictures
 
+    for library in ThreadpoolController().lib_controllers:
+        if "yuface" in library.filepath:  # it brings its own OpenMP
+            library.set_num_threads(1)
+    return detect
+
+
+def _yuface(pixels: np.ndarray, min_score: float) -> np.ndarray:
     height, width = pixels.shape[:2]
     padded = np.zeros((max(height + -height % 32, 64), max(width + -width % 32, 64), 3), np.uint8)
     padded[:height, :width] = pixels[..., ::-1]
-    found = detect(padded).astype(float)
+    found = _yuface_detect()(padded).astype(float)
     rows = np.column_stack([found[:, 1:3], found[:, 1:3] + found[:, 3:5], (found[:, 0] + 0.5) / 100])
     rows = rows[rows[:, 4] >= min_score]
     # yuface gives only its best guess at each face. The others would have spread the wider, the lower its score.

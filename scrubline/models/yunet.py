@@ -30,7 +30,7 @@ class YuNet:
         outputs = iter(self._session.run(_OUTPUTS, {self._input: planes}))
         found = []
         for stride, is_face, is_object, offsets in zip(_STRIDES, outputs, outputs, outputs, strict=True):
-            scores = np.sqrt(is_face.ravel().clip(0, 1) * is_object.ravel().clip(0, 1))
+            scores = np.sqrt(np.maximum(is_face * is_object, 0).ravel())
             cells = np.flatnonzero(scores >= min_score)
             rows, columns = np.divmod(cells, planes.shape[3] // stride)
             centres = (np.column_stack([columns, rows]) + offsets[0, cells, :2]) * stride

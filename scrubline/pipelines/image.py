@@ -39,12 +39,13 @@ class ImagePipeline:
 
         def edit(index: int, frame: Frame) -> None:
             clear_hidden_pixels(frame)
-            found = []
+            found: list[Finding] = []
             for view in views_of(frame):
                 key = (view.shape, hashlib.sha256(view.data).digest())
                 if key not in seen:
                     seen[key] = self.find(view, subject)
-                found += [replace(finding, frame=index) for finding in seen[key] if finding not in found]
+                known = {(finding.label, finding.box) for finding in found}
+                found += [replace(new, frame=index) for new in seen[key] if (new.label, new.box) not in known]
             for label in self._policy.image.drop:
                 if any(finding.label == label for finding in found):
                     raise Dropped(f"image has a finding in image.drop: {label}")

@@ -15,7 +15,7 @@ from scrubline.formats.image.frame import Frame
 _CELLS = 4  # along the shorter side of a blurred or mosaic box
 _LAB_SIGNS = np.array([0, 128, 128], np.uint8)  # a and b are signed bytes
 # Lower-case names of sidecar fields that lead to the original picture.
-_LEADS_TO_ORIGINAL = re.compile(r"(.*_)?(url|uri|link|md5|sha1|sha256|sha512|[padw]?hash)|uid")
+_LEADS_TO_ORIGINAL = re.compile(r"(?!licen[cs]e)(.*_)?(url|uri|link|md5|sha1|sha256|sha512|[padw]?hash)|uid")
 
 
 def cover(frame: Frame, boxes: Iterable[Box], style: str) -> None:

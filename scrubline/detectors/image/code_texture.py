@@ -1,8 +1,8 @@
 """What a 2-D code looks like once it is too damaged, blurred or cropped for a decoder to locate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import cv2
@@ -20,9 +20,12 @@ def busy_rectangles(grey: np.ndarray, min_side: int) -> Iterator[np.ndarray]:
     busy = cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _square(5)), cv2.MORPH_OPEN, _square(9))
     outlines, nesting = cv2.findContours(busy, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for index in np.flatnonzero(nesting[0, :, 3] < 0) if outlines else ():
+        if (area := cv2.contourArea(outlines[index])) < 0.7 * min_side**2:
+            continue
         centre, (width, height), angle = cv2.minAreaRect(outlines[index])
         short, long = sorted((width, height))
-        if min_side <= short >= long / 12 and cv2.contourArea(outlines[index]) >= 0.7 * width * height:
+        is_whole_scene = area > 0.5 * grey.size and cv2.contourArea(cv2.convexHull(outlines[index])) > 1.15 * area
+        if min_side <= short >= long / 12 and not is_whole_scene and area >= 0.7 * width * height:
             yield cv2.boxPoints((centre, (width - 1, height - 1), angle)) + 0.5
 
 
@@ -32,7 +35,7 @@ class Patch:
 
     dark: np.ndarray  # 1 or 0
     purity: float  # how much of its variance the two tones explain
-    has_quiet_zone: bool
+    has_quiet_zone: Callable[[], bool]  # seldom needed, and so put off
 
     @classmethod
     def of(cls, grey: np.ndarray, corners: np.ndarray) -> Self | None:
@@ -51,17 +54,17 @@ class Patch:
             return None
         mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(part))
         purity = ((mean - cv2.mean(part, dark)[0]) / deviation) ** 2 * share / (1 - share)
-        return cls(dark, purity, _has_quiet_zone(grey, corners, mean, deviation)) if purity >= 0.6 else None
+        return cls(dark, purity, partial(_has_quiet_zone, grey, corners, mean, deviation)) if purity >= 0.6 else None
 
     def could_be_code(self) -> bool:
-        return self._is_mottled() and (self.has_quiet_zone or self._on_grid() >= 0.3)
+        return self._is_mottled() and (self.has_quiet_zone() or self._on_grid() >= 0.3)
 
     def looks_like_code(self) -> bool:
         if not self._is_mottled() or (order := self._order()) > 0.16:
             return False
         # Slant, creases and blur spoil the lattice. A code is then still finer and more random than print or a scene.
         is_crisp = self.purity >= 0.83 and min(self._changes) >= 7 and sum(self._changes) >= 26 and order <= 0.12
-        is_blurred = self.has_quiet_zone and min(self._changes) >= 8 and order <= 0.08 and self.purity < 0.78
+        is_blurred = min(self._changes) >= 8 and order <= 0.08 and self.purity < 0.78 and self.has_quiet_zone()
         return is_crisp or is_blurred or self._on_grid() >= 0.37
 
     @cached_property
@@ -71,12 +74,13 @@ class Patch:
 
     def _is_mottled(self) -> bool:
         """Both tones lie all over in small grains, and no blank rows run through it as they do in text."""
+        changes = self._changes
+        if min(changes) < 3 or max(changes) < 5 or changes[0] >= 0.4 * len(self.dark):  # finer is mere noise
+            return False
         dark = self.dark.astype(np.float32)
         cells = cv2.resize(dark, (4, 4), interpolation=cv2.INTER_AREA)
         plain = sorted((np.abs(dark.mean(axis=axis) - 0.5) > 0.36).mean() for axis in (0, 1))
-        changes = self._changes
-        is_grainy = min(changes) >= 3 and max(changes) >= 5 and changes[0] < 0.4 * len(dark)  # finer is mere noise
-        return bool(is_grainy and (np.abs(cells - 0.5) < 0.3).mean() >= 0.6 and plain[0] < 0.12 and plain[1] < 0.5)
+        return bool((np.abs(cells - 0.5) < 0.3).mean() >= 0.6 and plain[0] < 0.12 and plain[1] < 0.5)
 
     def _order(self) -> float:
         """The share of the strongest waves: little in a code, and much in windows, keys, print or a scene."""

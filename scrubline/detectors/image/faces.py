@@ -1,6 +1,7 @@
 """Faces: passes at several scales and angles propose them, and a closer look settles the doubtful ones."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ import cv2
 import numpy as np
 
 from scrubline.detectors.image.geometry import as_rgb, box_around, crop, resized, tiles
-from scrubline.findings import Finding
+from scrubline.findings import Box, Finding
 from scrubline.models.faces import FaceModel
 
 DETECTOR = "face@1"
 _PADDING = 0.15  # on each side
 _TILE, _OVERLAP = 1024, 96  # a face that is larger than the overlap is whole at the next scale down
+_BATCH = 64  # faces at a time, to bound the memory
+_SMALL_VIEW, _LARGE_VIEW = 96, 128
 _CERTAIN = 0.85
 _TINY = 14  # pixels: enlarging such a face shows no more of it
 
@@ -28,24 +31,29 @@ class _Pass(NamedTuple):
 
 def find_faces(pixels: np.ndarray, model: FaceModel, thorough: bool, min_score: float | None = None) -> list[Finding]:
     pixels = as_rgb(pixels)
-    passes = list(_passes(pixels.shape, thorough))
-    findings = []
-    proposals = [_propose(pixels, model, one) for one in passes]
-    faces = [np.empty((0, 5))]
-    for angle in dict.fromkeys(one.angle for one in passes):
-        rows = np.concatenate([rows for rows, one in zip(proposals, passes, strict=True) if one.angle == angle])
-        for face in _distinct(rows, overlap=0.3):
-            threshold = _threshold(pixels.shape, face, angle, thorough) if min_score is None else min_score
-            is_settled = face[4] >= min(_CERTAIN, 2 * threshold) or _sides(face) < _TINY
-            score = face[4] if is_settled else (face[4] + _closer_look(pixels, model, face, angle)) / 2
-            if score >= threshold:
-                faces.append(np.array([[*_extent(face, rows), score]]))
-    for face in _distinct(accepted := np.concatenate(faces), overlap=0.4):
-        corners = _extent(face, accepted).reshape(2, 2)
-        box = box_around(corners, pixels.shape, _PADDING * (corners[1] - corners[0]))
-        if box.w and box.h:
-            findings.append(Finding("FACE", score=round(float(face[4]), 3), detector=DETECTOR, box=box))
-    return findings
+    proposals = defaultdict(list)
+    for one in _passes(pixels.shape, thorough):
+        proposals[one.angle].append(_propose(pixels, model, one))
+    accepted = []
+    for angle, parts in proposals.items():
+        guesses = np.concatenate(parts)
+        faces = _distinct(guesses, overlap=0.3)
+        thresholds = _thresholds(pixels.shape, faces, angle, thorough) if min_score is None else min_score
+        scores = faces[:, 4].copy()
+        # From twice the threshold, no closer look could bring the mean below it.
+        doubtful = (scores < np.minimum(_CERTAIN, 2 * thresholds)) & (_sides(faces) >= _TINY)
+        small = _sides(faces) <= 32
+        for side, chosen in ((_SMALL_VIEW, doubtful & small), (_LARGE_VIEW, doubtful & ~small)):
+            scores[chosen] = (scores[chosen] + _closer_looks(pixels, model, faces[chosen], angle, side)) / 2
+        accepted.append(np.column_stack([_extents(faces, guesses), scores])[scores >= thresholds])
+    guesses = np.concatenate(accepted)
+    faces = _distinct(guesses, overlap=0.4)
+    boxes = _padded(_extents(faces, guesses), pixels.shape)
+    return [
+        Finding("FACE", score=round(score, 3), detector=DETECTOR, box=box)
+        for box, score in zip(boxes, faces[:, 4].tolist(), strict=True)
+        if box.w and box.h
+    ]
 
 
 def _passes(shape: tuple[int, ...], thorough: bool) -> Iterator[_Pass]:
@@ -82,40 +90,52 @@ def _propose(pixels: np.ndarray, model: FaceModel, one: _Pass) -> np.ndarray:
 
 def _turned(pixels: np.ndarray, angle: int) -> tuple[np.ndarray, np.ndarray]:
     """The pixels turned anticlockwise, and the affine map back."""
+    if not angle:
+        return pixels, np.eye(2, 3)
     size = np.array(pixels.shape[1::-1])
     turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
     new_size = np.round(np.abs(turn[:, :2]) @ size).astype(int)
     turn[:, 2] = (new_size - 1) / 2 - turn[:, :2] @ (size - 1) / 2
-    turned = cv2.warpAffine(pixels, turn, new_size.tolist()) if angle else pixels
-    return turned, cv2.invertAffineTransform(turn)
+    return cv2.warpAffine(pixels, turn, new_size.tolist()), cv2.invertAffineTransform(turn)
 
 
-def _closer_look(pixels: np.ndarray, model: FaceModel, face: np.ndarray, angle: int) -> float:
+def _closer_looks(pixels: np.ndarray, model: FaceModel, faces: np.ndarray, angle: int, side: int) -> list[float]:
     """A real face is still one when it is centred, resized and mirrored. Fur, food and foliage seldom are."""
-    side = 128 if _sides(face) > 32 else 96  # of the view, which the face half fills
-    centre, scale = (face[:2] + face[2:4]) / 2, side / 2 / max(face[2:4] - face[:2])
-    around = box_around(centre[None], pixels.shape, 0.75 * side / scale)
-    if not around.w or not around.h:
-        return 0.0
-    shrink = min(scale, 1.0)
-    centre = (centre - around[:2]) * shrink
-    turn = cv2.getRotationMatrix2D(centre.tolist(), angle, scale / shrink)
-    turn[:, 2] += side / 2 - centre
-    rows = model(cv2.warpAffine(resized(crop(pixels, around), shrink), turn, (side, side))[:, ::-1], 0.05)
-    centred = np.abs((rows[:, :2] + rows[:, 2:4] - side) / 2).max(axis=1) < 0.18 * side
-    same = centred & (np.abs(_sides(rows) / (side / 2) - 1) < 0.5)
-    return float(rows[same, 4].max(initial=0))
+    scores: list[float] = []
+    batch = _BATCH if side == _SMALL_VIEW else 1  # stacked views sway one another, which matters for a large face
+    for start in range(0, len(faces), batch):
+        views = [_view(pixels, face, angle, side) for face in faces[start : start + batch].tolist()]
+        rows = model(np.concatenate(views), 0.05)
+        places, down = np.divmod((rows[:, 1] + rows[:, 3]) / 2, side)
+        off_centre = np.maximum(np.abs((rows[:, 0] + rows[:, 2] - side) / 2), np.abs(down - side / 2))
+        same = (off_centre < 0.18 * side) & (np.abs(_sides(rows) / side - 0.5) < 0.25)
+        scores += [rows[same & (places == place), 4].max(initial=0) for place in range(len(views))]
+    return scores
 
 
-def _threshold(shape: tuple[int, ...], face: np.ndarray, angle: int, thorough: bool) -> float:
+def _view(pixels: np.ndarray, face: list[float], angle: int, side: int) -> np.ndarray:
+    """A square that the face half fills."""
+    left, top, right, bottom, _ = face
+    x, y, scale = (left + right) / 2, (top + bottom) / 2, side / 2 / max(right - left, bottom - top)
+    if scale < 1:  # warping alone would alias
+        around = box_around(np.array([(x, y)]), pixels.shape, 0.75 * side / scale)
+        if not around.w or not around.h:
+            return np.zeros((side, side, 3), np.uint8)
+        pixels, x, y, scale = resized(crop(pixels, around), scale), (x - around.x) * scale, (y - around.y) * scale, 1
+    turn = cv2.getRotationMatrix2D((x, y), angle, scale)
+    turn[:, 2] += side / 2 - x, side / 2 - y
+    return cv2.flip(cv2.warpAffine(pixels, turn, (side, side)), 1)
+
+
+def _thresholds(shape: tuple[int, ...], faces: np.ndarray, angle: int, thorough: bool) -> np.ndarray:
     """A large face scores well, and a large mistake ruins the picture, so the threshold rises with the size."""
-    if _sides(face) < _TINY:
-        return 0.7 if angle else 0.45
+    sides = _sides(faces)
     if angle:  # each angle is one more chance of a mistake
-        small, large = (0.6, 0.75) if angle % 90 else (0.3, 0.6)
+        tiny, small, large = (0.7, 0.6, 0.75) if angle % 90 else (0.7, 0.3, 0.6)
     else:
-        small, large = 0.22 if thorough else 0.28 if _sides(face) >= 30 else 0.33, 0.48
-    return float(np.interp(_sides(face) / math.sqrt(shape[0] * shape[1]), (0.15, 0.45), (small, large)))
+        tiny, small, large = 0.45, 0.22 if thorough else 0.28, 0.48
+    thresholds = np.interp(sides / math.sqrt(shape[0] * shape[1]), (0.15, 0.45), (small, large))
+    return np.where(sides < _TINY, tiny, thresholds + (0 if thorough else 0.05) * (sides < 30))
 
 
 def _distinct(rows: np.ndarray, overlap: float) -> np.ndarray:
@@ -123,12 +143,27 @@ def _distinct(rows: np.ndarray, overlap: float) -> np.ndarray:
     return rows[list(cv2.dnn.NMSBoxes(boxes.tolist(), rows[:, 4].tolist(), 0, overlap))]
 
 
-def _extent(face: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Around every fair guess at the same face: for a half-hidden one, the best guess often takes in only a part."""
-    shared = (np.minimum(rows[:, 2:4], face[2:4]) - np.maximum(rows[:, :2], face[:2])).clip(0).prod(axis=1)
-    same = (shared >= 0.4 * (_sides(rows) ** 2 + _sides(face) ** 2 - shared)) & (rows[:, 4] >= 0.3 * face[4])
-    return np.concatenate([rows[same, :2].min(axis=0), rows[same, 2:4].max(axis=0)])
+def _extents(faces: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """Around every fair guess at each face: for a half-hidden one, the best guess often takes in only a part."""
+    extents = faces[:, :4].copy()
+    for start in range(0, len(faces), _BATCH):
+        some = faces[start : start + _BATCH, None]
+        across = np.minimum(guesses[:, 2], some[..., 2]) - np.maximum(guesses[:, 0], some[..., 0])
+        down = np.minimum(guesses[:, 3], some[..., 3]) - np.maximum(guesses[:, 1], some[..., 1])
+        shared = np.maximum(across, 0) * np.maximum(down, 0)
+        alike = shared >= 0.4 * (_sides(guesses) ** 2 + _sides(some) ** 2 - shared)
+        face, guess = np.nonzero(alike & (guesses[:, 4] >= 0.3 * some[..., 4]))
+        np.minimum.at(extents[:, :2], start + face, guesses[guess, :2])
+        np.maximum.at(extents[:, 2:], start + face, guesses[guess, 2:4])
+    return extents
+
+
+def _padded(extents: np.ndarray, shape: tuple[int, ...]) -> list[Box]:
+    padding = _PADDING * (extents[:, 2:] - extents[:, :2])
+    starts = np.floor(extents[:, :2] - padding).clip(0, shape[1::-1])
+    ends = np.ceil(extents[:, 2:] + padding).clip(0, shape[1::-1])
+    return [Box(*box) for box in np.column_stack([starts, ends - starts]).astype(int).tolist()]
 
 
 def _sides(rows: np.ndarray) -> np.ndarray:
-    return np.sqrt((rows[..., 2:4] - rows[..., :2]).prod(axis=-1))
+    return np.sqrt((rows[..., 2] - rows[..., 0]) * (rows[..., 3] - rows[..., 1]))

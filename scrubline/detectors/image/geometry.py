@@ -45,9 +45,9 @@ def crop(pixels: np.ndarray, box: Box) -> np.ndarray:
 
 def box_around(points: np.ndarray, shape: tuple[int, ...], margin: float = 0) -> Box:
     """The whole pixels that hold these x, y points, cut to the picture."""
-    limit = shape[1], shape[0]
-    left, top = np.clip(np.floor(points.min(axis=0) - margin), 0, limit).astype(int).tolist()
-    right, bottom = np.clip(np.ceil(points.max(axis=0) + margin), 0, limit).astype(int).tolist()
+    xs, ys = points.T.tolist()
+    left, right = (min(max(x, 0), shape[1]) for x in (math.floor(min(xs) - margin), math.ceil(max(xs) + margin)))
+    top, bottom = (min(max(y, 0), shape[0]) for y in (math.floor(min(ys) - margin), math.ceil(max(ys) + margin)))
     return Box(left, top, right - left, bottom - top)
 
 

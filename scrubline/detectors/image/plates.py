@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from scrubline.detectors.image.geometry import box_around, crop, grown
+from scrubline.detectors.image.geometry import crop, grown
 from scrubline.detectors.image.recognition import Line
 from scrubline.findings import Box, Finding
 
@@ -26,7 +26,7 @@ def find_plates(pixels: np.ndarray, lines: list[Line]) -> Iterator[Finding]:
     for line in lines:
         length, height = np.linalg.norm(line.corners[[1, 3]] - line.corners[0], axis=1)
         if 1.2 <= length / height <= 9 and (score := _score(pixels, line)):
-            box = box_around(line.corners, pixels.shape, margin=np.array([0.3, 0.08]) * height)
+            box = grown(line.box, pixels.shape, 0.3 * height, 0.08 * height)  # to the rim, over any emblem
             yield Finding("PLATE", score=score, detector=DETECTOR, box=box)
 
 

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PIL import Image, ImageFile
+from PIL import AvifImagePlugin, Image, ImageFile
 
 from scrubline.errors import Withheld
 from scrubline.formats.image.avif import Avif
@@ -42,14 +42,14 @@ def rewrite(data: bytes, max_pixels: int, edit: Callable[[int, Frame], None]) ->
             yield frame
             index += 1
 
-    with _pillow_limits(max_pixels):
+    with _pillow_settings(max_pixels):
         return picture.write(edited()), tuple(dict.fromkeys(picture.notes))
 
 
 @contextmanager
 def _decoding(max_pixels: int) -> Iterator[None]:
     try:
-        with _pillow_limits(max_pixels):
+        with _pillow_settings(max_pixels):
             yield
     except Image.DecompressionBombError:
         raise Withheld(TOO_LARGE) from None
@@ -60,11 +60,11 @@ def _decoding(max_pixels: int) -> Iterator[None]:
 
 
 @contextmanager
-def _pillow_limits(max_pixels: int) -> Iterator[None]:
+def _pillow_settings(max_pixels: int) -> Iterator[None]:
     """Pillow's switches are global, and training code often turns on the one that fills in a cut-off file."""
-    before = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES
-    Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES = max_pixels, False
+    before = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES, AvifImagePlugin.DEFAULT_MAX_THREADS
+    Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES, AvifImagePlugin.DEFAULT_MAX_THREADS = max_pixels, False, 1
     try:
         yield
     finally:
-        Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES = before
+        Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES, AvifImagePlugin.DEFAULT_MAX_THREADS = before
