@@ -72,7 +72,7 @@ def _card(manifest: dict[str, Any], parts: Parts) -> Iterator[str]:
         yield from _table(["Label", "Findings"], [[label, f"{n:,}"] for label, n in manifest["labels"].items()])
     yield from ("", "## Known limits", "", *(f"- {limit}" for limit in known_limits(manifest)))
     yield from ("", "## Provenance", "")
-    yield f"`{PROVENANCE}/manifest.json` holds the policy, the models and each file's hash; `scrubline verify` checks it."
+    yield f"`{PROVENANCE}/manifest.json` holds the policy, models and the hashes that `scrubline verify` checks."
     yield "The licence and terms of use are those of the source data: ask whoever gave you this folder."
 
 

@@ -99,7 +99,7 @@ def known_limits(manifest: dict[str, Any]) -> Iterator[str]:
     policy = manifest["policy"]
     yield "Detection misses some identifiers, and takes some harmless words for identifiers."
     if _has(manifest, "text"):
-        yield "A person can be recognised from context: a rare job, an event, a way of writing. None of that is detected."
+        yield "Context is not detected: a rare job, an event or a way of writing can still identify a person."
         if kept := [label for label, action in actions_of(manifest).items() if action == "keep"]:
             yield f"The policy leaves these as they are: {', '.join(kept)}."
         if policy["dates"] in ("keep", "shift"):

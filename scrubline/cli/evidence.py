@@ -1,0 +1,70 @@
+"""What `scan`, `verify` and `report` share."""
+
+import argparse
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrubline.cli import options
+from scrubline.errors import UsageError
+
+if TYPE_CHECKING:
+    from scrubline.pipelines.evidence.past_run import PastRun
+    from scrubline.policy import Policy
+    from scrubline.storage import Store
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def add_sampling(parser: argparse.ArgumentParser, about: str, with_all: bool = True) -> None:
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--sample", type=int, metavar="N", help=about)
+    if with_all:
+        size.add_argument("--all", action="store_true", help="every record, not a sample")
+    parser.add_argument("--seed", type=int, default=0, help="which sample; default: 0")
+    parser.add_argument("--offline", action="store_true", help="never contact the model hub")
+
+
+def add_fail_on(parser: argparse.ArgumentParser, when: str) -> None:
+    about = f"exit 3 if this label (or `any`) {when}; looks at every record unless --sample is given"
+    parser.add_argument("--fail-on", action="append", default=[], metavar="LABEL", help=about)
+
+
+def add_source(parser: argparse.ArgumentParser) -> None:
+    about = "the run's input, if it has moved; once for each"
+    parser.add_argument("--input", action="append", default=[], metavar="INPUT", help=about)
+
+
+def prepare(args: argparse.Namespace) -> None:
+    """Call it before anything imports numpy."""
+    from scrubline.models.runtime import runtime
+
+    if args.sample is not None and args.sample < 1:
+        raise UsageError("--sample is a number of records, 1 or more")
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    runtime.offline = args.offline
+
+
+def policy_of_run(args: argparse.Namespace, run: "PastRun") -> "Policy":
+    return options.policy_of(args) if args.policy else run.whole_policy(options.settings_of(args))
+
+
+def lies_in(path: Path, store: "Store") -> bool:
+    """Also by way of a link: where the path leads, and where the name itself would be replaced."""
+    places = (path.resolve(), path.parent.resolve() / path.name)
+    return store.is_local and any(place.is_relative_to(Path(store.root).resolve()) for place in places)
+
+
+def printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def print_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    from scrubline.cli.results import print_table
+
+    if rows:
+        print_table(columns, [[f"{c:,}" if type(c) is int else printable(c) for c in row] for row in rows], title)
