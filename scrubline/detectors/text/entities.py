@@ -84,6 +84,8 @@ class EntityFinder:
             return True
         if finding.label == "PERSON":
             return names.names_a_thing(view, finding)
+        if names.labels_a_field(view, finding) and self._models.is_common_word(value):
+            return True
         if finding.label == "LOCATION" and self._policy.keep_regions and places.is_region(value):
             return True
         return places.is_public_body(value, self._models.is_common_word)

@@ -1,6 +1,5 @@
 """What is known of a record's subject, searched for in the record."""
 
-import calendar
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -16,7 +15,10 @@ _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "shri", "smt", "jr
 _SMALL_WORDS = word_set("an and as at da de do el he in is la le may me my no of on or so the to van von will")
 _SHORTEST_BARE = 4  # a shorter number counts only after a word that announces it
 _ANNOUNCED = re.compile(r"\b(?:patient|pt|subject|participant|id|mrn|no|number) +$")
-_MONTHS = [name.lower() for name in calendar.month_name]
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "december",
+)  # fmt: skip
 
 
 def find_known(view: View, subject: Subject) -> Iterator[Finding]:
@@ -84,7 +86,7 @@ def _day(value: str) -> date | None:
 
 
 def _date(words: str, day: date) -> Iterator[tuple[int, int]]:
-    name = _MONTHS[day.month]
+    name = _MONTHS[day.month - 1]
     d = f"0?{day.day}(?: ?(?:st|nd|rd|th))?"
     m = f"(?:0?{day.month}|{name}|{name[:4]}|{name[:3]})"
     y = f"(?:{day.year // 100})?{day:%y}"

@@ -160,5 +160,5 @@ def fold(term: str) -> str:
 
 
 def is_unspaced(char: str) -> bool:
-    """Whether words of this script touch their neighbours: Thai to Khmer, Chinese, Japanese and Korean."""
-    return "\u0e00" <= char <= "\u17ff" or char >= "\u2e80"
+    """Whether words of this script may touch their neighbours, as in Thai, Khmer, Chinese, Japanese and Korean."""
+    return "\u0e00" <= char <= "\u109f" or "\u1780" <= char <= "\u17ff" or char >= "\u2e80"

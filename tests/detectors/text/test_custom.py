@@ -15,7 +15,7 @@ def test_denied_terms_match_whole_words_however_they_are_written():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_lists_come_from_files(tmp_path, encoding):
-    (tmp_path / "deny.txt").write_bytes("kestrel\r\n\r\n blue hérons \r\n".encode(encoding))
+    (tmp_path / "deny.txt").write_bytes('kestrel;\r\n\r\n "blue, hérons" \r\n'.encode(encoding))
     assert_case(pipeline_with(text__deny_files=str(tmp_path / "deny.txt")), "a [[kestrel]] and [[blue herons]]")
 
 

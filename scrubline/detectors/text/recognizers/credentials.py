@@ -54,7 +54,8 @@ _PASSWORD = (
 )
 _SECRET = (
     "*api key|*api secret|*api token|*secret key|*access key|*access token|*auth token|*refresh token|*client secret"
-    "|{secret access,private,signing,encryption,master,account,shared access,licen{s,c}e,product,subscription,auth,app} key"
+    "|{secret access,private,signing,encryption,master,account,shared access,licen{s,c}e,product} key"
+    "|{subscription,auth,app} key"
     "|{app,consumer,jwt,webhook,signing,shared,session,totp,otp} secret|{bearer,session,bot,id,oauth,private} token"
     "|secret key base|password hash|{recovery,backup} {code,key}"
 )

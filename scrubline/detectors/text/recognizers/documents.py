@@ -42,6 +42,7 @@ RULES = [
     ),
     labelled("DRIVING_LICENCE", _LICENCE, 5),
     labelled("DRIVING_LICENCE", "licen{s,c}e {no,number}|my licen{s,c}e", 5),
+    Rule("DRIVING_LICENCE", LINK + r"([A-Z]{1,2}\d{7,14})\b", "licen{s,c}e", score=0.6),
     near("DRIVING_LICENCE", _LICENCE, r"[A-Z]{1,2}\d{6,14}|\d{7,14}|[A-Z]\d{3,4}(?:-\d{2,5}){2,4}"),
     Rule("PLATE", LINK + _PLATE_VALUE, _PLATE, check=_is_plate, score=0.85),
     Rule("PLATE", rf"{LINK}({_USUAL_PLATES})\b", _VEHICLE, check=Candidate.is_whole),

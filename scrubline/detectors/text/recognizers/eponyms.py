@@ -25,12 +25,15 @@ _NAMED_THING = re.compile(
     rb"|bod(?:y|ies)|dementia|encephalopathy|aphasia|muscular|nodes?|tear|diverticulum|fundoplication|respirations?"
     rb"|malformation|chart|an(?:a)?emia)\b"
 )
+_DISEASE_OF_A_PLACE = re.compile(rb" (?:spotted )?(?:virus|fever|disease|encephalitis|syndrome)\b")
 _WORDS = re.compile(r"[a-z]{2,}")
 _TITLE = re.compile(rb"(?i)\b(?:mrs?|ms|miss|dr)\.? $")
 
 
 def is_eponym(view: View, finding: Finding) -> bool:
     """As in "Foley catheter", but not "Mr Foley's catheter" or "Anita's disease"."""
+    if finding.label == "LOCATION" and _DISEASE_OF_A_PLACE.match(view.data, finding.end):
+        return True
     named = view.data[finding.start : finding.end].decode("latin-1").lower()
     first = _WORDS.match(named)
     if not first or first[0] not in _EPONYMS or _TITLE.search(view.data, max(finding.start - 6, 0), finding.start):

@@ -15,11 +15,11 @@ NOT_NAMES = word_set(
     of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name aged about
     resident late"""
 )
-# What forms call their numbers. Models take some of these for people or organisations.
+# What forms call their numbers, and everyday abbreviations. Models take some of these for people or organisations.
 _ACRONYM = re.compile(
     rb"\b(?:Aadhaa?r|AADHAAR|ABHA|ABN|ACN|API|ATM|BIC|CPF|CTC|CV[CV]|DEA|DNI|DOB|EIN|EPIC|FIR|GAID|GPS|GST|GSTIN|IBAN"
     rb"|ICD|ID|IDFA|IFSC|IMEI|IP|ITIN|MBI|MRN|NHS|NIE|NIF|NIN|NINO|NPI|NRIC|OTP|PESEL|PIN|RRN|SSN|TFN|UAN|UEN|UHID|UPI"
-    rb"|UTR|VAT|VIN|ZIP)\b|^(?:MAC|NI|PAN|SWIFT)$"
+    rb"|UTR|VAT|VIN|ZIP)\b|^(?:MAC|NI|PAN|SWIFT|BID|BMI|BP|CBC|CEO|CT|DNA|ECG|EEG|EKG|ER|GP|HR|ICU|IV|MRI|PDF|PRN|URL)$"
 )
 FORM_WORDS = word_set("पासवर्ड ईमेल मोबाइल आधार पैन फ़ोन फोन नंबर पता खाता पासपोर्ट")
 _TITLE = r"(?:Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Shri|Smt|Sri|Sh|Late)"
@@ -57,6 +57,10 @@ def without_acronyms(view: View, start: int, end: int) -> Iterator[tuple[int, in
         yield at, start + acronym.start()
         at = start + acronym.end()
     yield at, end
+
+
+def labels_a_field(view: View, finding: Finding) -> bool:
+    return view.data.startswith(b":", finding.end)
 
 
 def names_a_thing(view: View, finding: Finding) -> bool:

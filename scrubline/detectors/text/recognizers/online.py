@@ -44,7 +44,9 @@ _SITE_PAGES = word_set(
     enterprise sponsors trending pin docs blog security contact"""
 )
 _REPOSITORY_FOLLOWS = re.compile(rb"/[\w.]")
-_SHARED_ACCOUNTS = word_set("admin root guest postgres ubuntu none null true false str string required app")
+_SHARED_ACCOUNTS = word_set(
+    "admin root guest postgres ubuntu none null true false str string required app runner node shared default you"
+)
 _CALL_OR_ADDRESS = re.compile(rb"[(\[@/]|://")
 _ENDS_FIELD = re.compile(rb"[ \t]*(?:[\r\n\0,;&|/]|\.?$|\. |(?i:and )?(?i:pass|pw))")
 _ACCOUNT = r"((?:@|live:)?[A-Za-z0-9_][\w.-]{1,38}\w(?:#\d{4})?)"
@@ -90,6 +92,10 @@ def _is_account_name(candidate: Candidate) -> bool:
     return bool(re.search(r"[\d_.]", value)) or is_quoted or candidate.precedes(_ENDS_FIELD)
 
 
+def _is_own_folder(candidate: Candidate) -> bool:
+    return candidate.value.lower() not in _NOT_HANDLES | _SHARED_ACCOUNTS
+
+
 def _is_profile(candidate: Candidate) -> bool:
     value = candidate.value.lower()
     is_repository = re.search(r"git(?:hub|lab)\.com", value) and candidate.precedes(_REPOSITORY_FOLLOWS)
@@ -118,13 +124,18 @@ RULES = [
         score=0.7,
     ),
     Rule("HANDLE", r"(?:^|[\s(])/?u/([\w-]{4,20})\b", check=lambda candidate: candidate.value.lower() != "section"),
+    Rule(
+        "HANDLE",
+        r"(?:^|[^\w./])(?:/home/|/Users/|[C-H]:\\{1,2}Users\\{1,2})([A-Za-z][\w.-]{2,30})[/\\\n\r\t]",
+        check=_is_own_folder,
+    ),
     Rule("HANDLE", r"\(([a-z][\w.-]{2,30})\):", "todo|fixme"),
     Rule("HANDLE", r"\b[A-Za-z][\w.]{2,30}#\d{4}\b", "discord", reach=40),
     Rule(
         "HANDLE",
         r"""["']?(?i: id| handle| name| tag)?(?:[ \t]*[:=][ \t]*| is )["']?""" + _ACCOUNT,
         "user name|screen name|login{, id, name}|user id|gamer tag|my {handle,insta,instagram,twitter,snap,telegram}"
-        "|{twitter,instagram,insta,telegram,snapchat,tiktok,discord,skype,github,reddit,wechat,psn} {id,handle,name,tag}",
+        "|{twitter,instagram,insta,telegram,snapchat,tiktok,discord,skype,github,reddit,wechat} {id,handle,name,tag}",
         check=_is_account_name,
     ),
     Rule(

@@ -45,7 +45,8 @@ RULES = [
     Rule("MEDICAL_RECORD", " ?[#:] ?" + CODE, "rx", check=_has_number_sign),
     labelled(
         "INSURANCE_ID",
-        f"{{insurance,policy,member,subscriber,group,beneficiary,plan,claim}} {_NUMBER}|medicare|medicaid|mbi|hicn|ehic|ohip"
+        f"{{insurance,policy,member,subscriber,group,beneficiary,plan,claim}} {_NUMBER}"
+        "|medicare|medicaid|mbi|hicn|ehic|ohip"
         "|health {card,plan,insurance}|insurance {policy,card}|pmjay|versichertennummer",
     ),
     _numbered("INSURANCE_ID", "policy|insurance|claim|insured|group|member|subscriber"),

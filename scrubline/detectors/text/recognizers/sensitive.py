@@ -176,5 +176,6 @@ RULES = [
         "{convicted,guilty,acquitted} of|{arrested,jailed,convicted,indicted,conviction} for|pleaded guilty to",
         4,
     ),
+    Rule("CRIMINAL_RECORD", r"\b(?:ha[sd]|have|with) a (criminal (?:record|history))", score=0.6),
     Rule("CRIMINAL_RECORD", cues=cues("offences"), score=0.7),
 ]
