@@ -25,9 +25,10 @@ _WRITTEN = (
     rf"|{_MONTH}[. -]{{1,2}}(?:the )?{_DAY}(?:, ?|[ -]){_YEAR}|{_YEAR}[ /-]{_MONTH}[ /-]{_DAY}"
 )
 _PARTIAL = (
-    rf"(?:{_DAY}(?:, | and | to |-))*{_DAY}(?: of | |-){_MONTH}(?:,? {_YEAR})?"
+    rf"{_DAY}(?: of | |-){_MONTH}(?:,? {_YEAR})?"
     rf"|{_MONTH}[.,]?(?: of | |-){_YEAR}|{_MONTH}\.? {_DAY}"
 )
+_UNTIL = "(?: ?- ?| and | to | or | & )"
 _LOOSE = r"\d\d?[ ./-]{1,3}\d\d?[ ./-]{1,3}(?:\d{4}|\d\d)|\d{8}|\d{6}"
 _COUNT = "one|two|three|four|five|six|seven|eight|nine"
 _NUMBER_WORD = (
@@ -65,6 +66,11 @@ def _is_partial_date(candidate: Candidate) -> bool:
     return not re.search(r"\b(?:may|mar|march|dec|MAR)\b(?!,? \d{4})", candidate.value) and _is_date(candidate)
 
 
+def _is_in_range(candidate: Candidate) -> bool:
+    around = candidate.view.data[max(candidate.start - 12, 0) : candidate.end + 18]
+    return _is_date(candidate) and not re.search(rb"\b(?:may|mar|march|dec)\b(?!,? \d{4})", around)
+
+
 def _is_age(candidate: Candidate) -> bool:
     value = candidate.value.lower()
     if candidate.precedes(_NOT_A_PERSON) or (value.isdigit() and int(value) > 122):
@@ -76,6 +82,9 @@ def _is_age(candidate: Candidate) -> bool:
 
 RULES = [
     Rule("DATE", rf"(?:\b|_)({_FULL}|{_SPELT_OUT})(?:\b|_|T\d)", check=_is_date),
+    # The other end of a range is a finding of its own: left true beside a shifted date, it would give the shift away.
+    Rule("DATE", rf"\b((?:{_DAY}, ){{0,4}}{_DAY}){_UNTIL}{_DAY}(?: of)? {_MONTH}\b", check=_is_in_range, score=0.7),
+    Rule("DATE", rf"\b{_MONTH}\.? {_DAY}{_UNTIL}({_DAY})\b", check=_is_in_range, score=0.7),
     Rule("DATE", rf"\b(?:{_PARTIAL})\b", check=_is_partial_date, score=0.7),
     Rule("DATE", rf"(?:^|[^\w/])({_MONTH_NUMBER}/{_YEAR})\b", check=_is_date, score=0.5),
     Rule("DATE", rf"\b{_YEAR}\x80 ?\d\d?\x80 ?\d\d?\x80", score=0.7),

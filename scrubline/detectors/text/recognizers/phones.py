@@ -6,7 +6,7 @@ from scrubline.detectors.text.rules import LINK, Candidate, Rule
 
 _EXTENSION = r"(?:(?: ?x|,? (?i:ext)\.? ?)\d{1,5})?"
 _GROUPS = r"(?:(?:[ ./-]| [/-] )?(?:\(\d{1,5}\)|\d+))"
-_ANY = rf"(?:\+ ?)?(?:\(\+?\d{{1,5}}\)|\d+){_GROUPS}*{_EXTENSION}"
+_ANY = rf"(?:\+ ?)?(?:\(\+?\d{{1,5}}\)|\d+){_GROUPS}{{0,9}}{_EXTENSION}"
 _ENDS_WITH_EXTENSION = re.compile(r"(?: ?x|,? ext\.? ?)\d+$", re.IGNORECASE)
 _NOT_A_PHONE = re.compile(
     r"\d{1,2}[./-]\d{1,2}[./-]\d{2,4}(?: .*)?|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?(?: .*)?|(?:(?:19|20)\d\d[ /-]*)+"
@@ -88,11 +88,15 @@ def _starts_with_trunk(candidate: Candidate) -> bool:
 RULES = [
     Rule(
         "PHONE",
-        rf"(?:^|[^0-9+=]|[a-z]=)((?:\+ ?[1-9]\d*|\(\+[1-9]\d{{0,2}}\)){_GROUPS}*\d{_EXTENSION})",
+        rf"(?:^|[^0-9+=]|[a-z]=)((?:\+ ?[1-9]\d*|\(\+[1-9]\d{{0,2}}\)){_GROUPS}{{0,9}}\d{_EXTENSION})",
         check=_starts_with_plus,
         score=0.86,
     ),
-    Rule("PHONE", rf"\b(?:00|011 ?)[1-9]\d{{0,2}}[ ./-]\(?\d+\)?{_GROUPS}+{_EXTENSION}", check=_starts_with_exit_code),
+    Rule(
+        "PHONE",
+        rf"\b(?:00|011 ?)[1-9]\d{{0,2}}[ ./-]\(?\d+\)?{_GROUPS}{{1,9}}{_EXTENSION}",
+        check=_starts_with_exit_code,
+    ),
     Rule(
         "PHONE",
         rf"{_START}((?:1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ ./-])\d{{3}}[ .-]\d{{4}}{_EXTENSION})",
