@@ -14,6 +14,7 @@ DETECTOR = "code@1"
 _DECODED, _LOCATED, _LOOKS_LIKE_ONE = 1.0, 0.9, 0.6  # scores
 _Format = zxingcpp.BarcodeFormat
 _QUICK = zxingcpp.BarcodeFormats([_Format.QRCode, _Format.PDF417, _Format.Aztec, _Format.MaxiCode])
+_SLOW = zxingcpp.BarcodeFormats([_Format.DataMatrix])
 _DISTINCTIVE = (_Format.QRCode, _Format.PDF417)
 _MIN_SIDE = 20
 
@@ -49,7 +50,7 @@ def _located(grey: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
 def _read(grey: np.ndarray) -> list[zxingcpp.Barcode]:
     """Data Matrix costs more than the rest together, so a light-on-dark one is left to be found by its looks."""
     codes = zxingcpp.read_barcodes(grey, _QUICK, return_errors=True)
-    return codes + zxingcpp.read_barcodes(grey, _Format.DataMatrix, try_invert=False, return_errors=True)
+    return codes + zxingcpp.read_barcodes(grey, _SLOW, try_invert=False, return_errors=True)
 
 
 def _look_alikes(grey: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

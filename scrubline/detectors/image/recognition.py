@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +16,8 @@ from scrubline.models.ocr import ORIENTATION, RECOGNITION, alphabet, run_model
 
 _HEIGHT = 48
 _MAX_WIDTH = 4800
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+# Chinese and Japanese have no spaces, and the model often drops the one after a label's colon.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\s:：\u3040-\u9fff]+[:：]*|[:：]+")
 
 
 class Word(NamedTuple):
@@ -108,14 +110,16 @@ def _read(strip: np.ndarray, corners: np.ndarray) -> _Reading:
 
 
 def _words(reading: _Reading, shape: tuple[int, ...]) -> list[Word]:
-    """A word reaches over half-way to its neighbours' nearest letters, as a letter's place is only roughly known."""
     spans = [match.span() for match in _WORD.finditer(reading.text)]
-    places, words = reading.places, []
-    for i, (start, end) in enumerate(spans):
-        left = 0.6 * places[spans[i - 1][1] - 1] + 0.4 * places[start] if i else 0.0
-        right = 0.4 * places[end - 1] + 0.6 * places[spans[i + 1][0]] if i + 1 < len(spans) else 1.0
-        words.append(Word(start, end, _part_box(reading.corners, left, right, shape)))
-    return words
+    lefts, rights = [0.0], []
+    for (_, end), (start, _) in pairwise(spans):
+        # A letter's place is only roughly known, so each word reaches well towards its neighbour's nearest letter.
+        last, first = reading.places[end - 1], reading.places[start]
+        reach = (0.6 if start > end else 0.85) * (first - last)
+        lefts.append(first - reach)
+        rights.append(last + reach)
+    edges = zip(spans, lefts, [*rights, 1.0], strict=False)
+    return [Word(*span, _part_box(reading.corners, left, right, shape)) for span, left, right in edges]
 
 
 def _part_box(corners: np.ndarray, left: float, right: float, shape: tuple[int, ...]) -> Box:

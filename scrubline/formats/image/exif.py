@@ -24,7 +24,7 @@ class KeptExif(NamedTuple):
     orientation: int = 1
 
 
-def kept_exif(info: dict[str, Any]) -> KeptExif:
+def kept_exif(info: dict[Any, Any]) -> KeptExif:
     """From the `exif` and `xmp` entries that Pillow would read. What is too damaged to read is left out."""
     holder, kept = Image.new("1", (1, 1)), Image.Exif()
     holder.info = info

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -43,7 +44,7 @@ class Gif(Picture):
         parts = [struct.pack("<6sHHB8x", b"GIF89a", width, height, 0x80), self._settings]
         for frame in frames:
             image = frame.image()
-            options = {"duration": frame.milliseconds, "disposal": _CLEAR if see_through else _KEEP}
+            options: dict[str, Any] = {"duration": frame.milliseconds, "disposal": _CLEAR if see_through else _KEEP}
             if (clear := image.info.pop("transparency", b"").find(0)) >= 0:
                 options["transparency"] = clear
             parts += GifImagePlugin.getdata(image, include_color_table=True, **options)
