@@ -18,6 +18,8 @@ _FILLER = (
 )
 LINK = rf"(?i:{_PUNCTUATION}{{0,6}}(?:{_FILLER})){{0,4}}(?: *{_PUNCTUATION}){{0,10}}"
 
+ASSIGNS = r"""["']?[ \t]*[:=]"""  # a gate for common words, which count only as the name of a field
+
 # An identifier of no fixed shape: "00482913", "AB-2291/07", "4417 2290 18".
 CODE = (
     r"((?:[A-Z]{1,4}[ .]|[A-Za-z]{1,8}[/_-]){0,3}[A-Za-z]*\d[A-Za-z0-9]*"
@@ -118,6 +120,7 @@ class Rule:
     reach: int = 0
     check: Check | None = None
     score: float = 0.8
+    gate: str = ""  # a simpler pattern that is tried first, and must match whenever the full one would
     overlaps: bool = False  # look again inside a match that was refused; only for patterns of bounded length
 
 

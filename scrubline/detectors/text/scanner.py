@@ -40,6 +40,12 @@ def _pattern_set(patterns: tuple[str, ...]) -> Any:
     return compiled
 
 
+@cache
+def _gate(pattern: str) -> re.Pattern[bytes]:
+    """After a cue only a few characters are read, and `re` starts many times sooner than RE2."""
+    return re.compile(pattern.encode("latin-1"))
+
+
 def _keys(cues: str) -> Iterator[tuple[str, int, int]]:
     """Each spelling of each cue, with the number of spaces that mark a word's edge before and after it."""
     for cue in cues.split("|"):
@@ -68,7 +74,7 @@ class Scanner:
             else:
                 uncued.append(rule)
         groups = (uncued[at : at + _SET_SIZE] for at in range(0, len(uncued), _SET_SIZE))
-        self._sets = [(_pattern_set(tuple(rule.pattern for rule in group)), group) for group in groups]
+        self._sets = [(_pattern_set(tuple(rule.gate or rule.pattern for rule in group)), group) for group in groups]
         self._cues = ahocorasick.Automaton()
         for (spelling, lead, trail), cued in by_cue.items():
             wordy = tuple(rule for rule in cued if rule.label not in _HAVE_DIGITS or not rule.pattern)
@@ -97,7 +103,7 @@ class Scanner:
             for rule in rules if _DIGIT.search(view.data, end, end + _DIGIT_REACH) else wordy_rules:
                 if not rule.pattern:
                     _keep(found, rule, Candidate(view, end - length, end, rule.score, end - length, end))
-                elif end >= read_until.get(rule, 0):
+                elif end >= read_until.get(rule, 0) and (not rule.gate or _gate(rule.gate).match(view.data, end)):
                     for span in _near(rule, view.data, end) if rule.reach else _after(rule, view.data, end):
                         _keep(found, rule, Candidate(view, *span, rule.score, end - length, end))
                         if span[1] - end > _LONGEST_VALUE:

@@ -9,6 +9,7 @@ WORD = r"(?:[A-Z][A-Za-z'-]*[A-Za-z]|(?:St|Dr|Mt|Ft|Jr)\.|(?:[A-Z]\.){1,3}|[NSEW
 PARTICLE = r"(?:de|del|della|dei|di|da|do|dos|das|du|des|la|le|les|los|las|van|von|der|den|am|an|upon|on|nad|e|y)"
 UNIT = (
     r"(?:(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|plot|house|h\.|door|shop|gali|ward"
+    r"|studio|level|piso|appartamento"
     r"|sector|phase|tower)\.? ?(?i:no\.? ?|# ?)?[ -]?(?:[A-Z]-?)?\d[\dA-Za-z/-]{0,8}|(?i:apt|apartment|suite|unit|flat"
     r"|block)\.? [A-Z]\b|# ?\d+[A-Za-z]?|\d{1,2}(?:st|nd|rd|th) (?i:floor|cross|main|block|stage|phase))"
 )

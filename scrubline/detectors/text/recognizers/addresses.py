@@ -32,7 +32,7 @@ _INDIAN_TYPES = (
 _TYPE_FIRST = (
     r"[Rr]ue|Avenue|avenue|[Bb]oulevard|[Cc]hemin|[Aa]llee|[Ii]mpasse|[Qq]uai|Via|Viale|Vicolo|Piazza|Corso|Strada"
     r"|Largo|Calle|C/|Carrer|Carrera|Avenida|Avda\.?|Av\.|Paseo|Camino|Rua|Travessa|Praca|Estrada|Alameda|[Uu]l\."
-    r"|[Uu]lica|Jalan|Jl\."
+    r"|[Uu]lica|[Aa]leja|Jalan|Jl\."
 )
 _TYPE_JOINED = (
     r"(?:stra(?:ss|s)e|str\.|weg|gasse|platz|allee|damm|straat|laan|gracht|plein|kade|gatan|vagen|gata|vegen|veien|vej"
@@ -58,6 +58,9 @@ _LOWER_CASE_TAIL = re.compile(
 )
 _NAMED = rf"(?:(?:{PARTICLE} |[dl]')*{WORD},? ){{1,5}}"
 _FOREIGN_STREET = rf"(?:{NUMBER},? ){{0,2}}{WORD}(?: (?:{WORD}|[a-z]{{1,12}}\.?)){{0,4}}"
+_PLAINLY_A_POSTCODE = (
+    rf"(?:{UK_POSTCODE}|{CANADIAN_POSTCODE}|[1-8]\d{{5}}|(?:NSW|VIC|QLD|TAS|ACT|NT|SA|WA),? \d{{4}}|[A-Z]{{2}} \d{{5}})"
+)
 _CUES = (
     "address|addr|{live,lives,lived,living,reside,resides,residing,located,staying} {at,on}|resident of|r/o"
     "|{ship,deliver} to|adresse|anschrift|dirección|indirizzo|endereço"
@@ -81,7 +84,9 @@ def _is_introduced_street(candidate: Candidate) -> bool:
 
 def _is_street_then_number(candidate: Candidate) -> bool:
     """English has Via, Avenue and Boulevard too, as in "Via Reuters, 2019"."""
-    is_doubtful = candidate.value.lower().startswith(("avenue", "boulevard", "via")) and "," in candidate.value
+    is_doubtful = candidate.value.lower().startswith(("avenue", "boulevard", "via")) and re.search(
+        r", \d{4}$", candidate.value
+    )
     return grow(candidate) or not is_doubtful
 
 
@@ -128,8 +133,14 @@ RULES = [
         "ADDRESS",
         rf"\b{NUMBER}(?: {WORD}){{2,5}}(?: \d{{1,4}})?,\s+(?:{WORD},? ){{1,3}}"
         rf"(?:{US_STATES}) \d{{5}}(?:-\d{{4}})?\b",
+        gate=r" [A-Z]{2} \d{5}",
     ),
-    Rule("ADDRESS", rf"\b{NUMBER},? (?:{WORD},? ){{1,5}}(?:{_INDIAN_TYPES})\b", check=_is_introduced_street),
+    Rule(
+        "ADDRESS",
+        rf"\b{NUMBER},? (?:{WORD},? ){{1,5}}(?:{_INDIAN_TYPES})\b",
+        gate=f" (?:{_INDIAN_TYPES})",
+        check=_is_introduced_street,
+    ),
     Rule(
         "ADDRESS",
         rf"\b{NUMBER} (?:[a-z]+ |\d+(?:st|nd|rd|th) ){{1,3}}(?:{_STREET_TYPES.lower()}|close|court)\b",
@@ -147,7 +158,9 @@ RULES = [
     ),
     Rule(
         "ADDRESS",
-        rf"\b(?:[A-Z][A-Za-z-]{{2,}}{_TYPE_JOINED}|(?:{WORD} ){{1,2}}(?:[a-z]+ )?{_TYPE_APART}) ?\d{{1,3}}[A-Za-z]?\b",
+        rf"\b(?:[A-Z][A-Za-z-]{{2,}}{_TYPE_JOINED}|(?:{WORD} ){{1,2}}(?:[a-z]+ )?{_TYPE_APART})"
+        r" ?\d{1,3}[A-Za-z]?(?:[/-]\d{1,3})?\b",
+        gate=rf"(?:{_TYPE_JOINED}| {_TYPE_APART}) ?\d",
         check=_is_introduced_street,
     ),
     Rule(
@@ -159,6 +172,7 @@ RULES = [
     Rule(
         "ADDRESS",
         rf"\b{_FOREIGN_STREET}(?: {NUMBER})?\.?,?\s[\s>?]*(?:Apt|Suite|Apartment)\.? \d+\b",
+        gate=r"(?:Apt|Suite|Apartment)\.? \d",
         check=lambda candidate: len(re.findall(r"\d+", candidate.value)) > 1 and _always(candidate),
     ),
     Rule(
@@ -196,6 +210,20 @@ RULES = [
         rf"{LINK}((?i:{UK_POSTCODE}|{CANADIAN_POSTCODE})|{POSTCODE}|[A-Z]\d\d ?[A-Z\d]{{4}}|\d{{3}}-\d{{4}})\b",
         _POSTCODE_CUES,
         score=0.9,
+    ),
+    # Streets of any type, known by the town and postcode that follow: first as in English, then as on the continent.
+    Rule(
+        "ADDRESS",
+        rf"\b{NUMBER},?(?: {WORD}){{1,4}},\s+(?:{WORD},? ){{0,3}}{WORD}(?:,? | ?- ?){_PLAINLY_A_POSTCODE}\b",
+        gate=rf"[ -]{_PLAINLY_A_POSTCODE}\b",
+        check=_is_street,
+    ),
+    Rule(
+        "ADDRESS",
+        rf"\b(?:(?:{_TYPE_FIRST}) {_NAMED}|{WORD}(?: (?:{PARTICLE} )*{WORD}){{0,2}},? {NUMBER},\s)"
+        rf"(?:\d{{5}}(?:-\d{{3}})?|\d\d-\d{{3}}|\d{{4}} ?[A-Z]{{2}}),? {TOWN}",
+        gate=r"\s(?:\d{5}(?:-\d{3})?|\d\d-\d{3}|\d{4} ?[A-Z]{2}),? [A-Z]",
+        check=lambda candidate: not re.search(r"\b\d+000,? [A-Z]", candidate.value) and _always(candidate),
     ),
     Rule("POSTCODE", r"[a-z.], ?(?i:pin)[ :-]{1,3}([1-8]\d\d ?\d{3})\b", score=0.9),
     Rule(

@@ -95,6 +95,12 @@ def looks_random(value: str) -> bool:
     return len(runs) >= 4 and sum(map(len, runs)) / len(runs) < (4.5 if re.search(r"\d", value) else 2.8)
 
 
+def _is_expression(value: str, link: bytes) -> bool:
+    """A generated password can hold a bracket too, but what stands before that is no word."""
+    is_generated = len(value) >= 8 and b" =" not in link and re.match(r"(?!\w*?[a-z]{3})\w+[(\[].*[^)\]]$", value[:64])
+    return not is_generated and _EXPRESSION.fullmatch(value) is not None
+
+
 def _assigned_password(candidate: Candidate) -> bool:
     if _is_quoted(candidate):
         value = candidate.value
@@ -107,7 +113,7 @@ def _assigned_password(candidate: Candidate) -> bool:
     if candidate.link == b">" and not candidate.precedes(_CLOSING_TAG):
         return False
     is_variable = b"=" in candidate.link and _VARIABLE.fullmatch(value) and not _is_mixed(value)
-    if is_variable or _EXPRESSION.fullmatch(value):
+    if is_variable or _is_expression(value, candidate.link):
         return False
     if b"\n" in candidate.link:  # as likely the next statement or setting
         candidate.score = 0.5
@@ -130,7 +136,7 @@ def _stated_password(candidate: Candidate) -> bool:
     """As in "my password is hunter2", but not "my password is too short"."""
     is_stated = candidate.link.strip(b" \"'`") not in (b"", b"to")
     value = candidate.value if _is_quoted(candidate) else _trim(candidate)
-    if len(value) < 4 or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value) or _EXPRESSION.fullmatch(value):
+    if len(value) < 4 or _PLACEHOLDER.fullmatch(value) or _LOCATOR.match(value) or _is_expression(value, b""):
         return False
     if _is_mixed(value):
         return is_stated or _is_quoted(candidate) or (len(value) > 5 and bool(candidate.digits) and not value.isdigit())

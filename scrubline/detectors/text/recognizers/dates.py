@@ -133,6 +133,7 @@ RULES = [
         rf"\b{_AGE}(?i:[ -]?(?:years?|yrs?|y)[ .-]{{1,2}}(?:old|of age)|[ -]?(?:y/o|yo"
         rf"|y\.o|yof|yom)|(?:th|st|nd|rd) birthday"
         r"|[ -](?:years?|yrs?),? (?:male|female|man|woman))\b",
+        gate=r"(?i)[ .-](?:old|of age|birthday|(?:fe)?male|(?:wo)?man)\b|y[/.]?o[fm]?\b",
         check=_is_age,
     ),
     Rule("AGE", rf"(?i: of| about| at \w+)?{LINK}{_AGE}\b", "age|aged|turn{ed,s,ing}|उम्र|आयु", check=_is_age),

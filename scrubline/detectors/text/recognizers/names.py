@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from scrubline.detectors.text.rules import Candidate, Rule, word_set
+from scrubline.detectors.text.rules import ASSIGNS, Candidate, Rule, word_set
 from scrubline.detectors.text.view import View
 from scrubline.findings import Finding
 
@@ -83,7 +83,7 @@ def _is_full_name(candidate: Candidate) -> bool:
 
 RULES = [
     Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _PERSONAL_NAME, check=_until_other_words),
-    Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _ROLE, check=_is_full_name, score=DOUBTFUL),
+    Rule("PERSON", rf"{_FIELD}(?:{_LAST_FIRST}|{_NAME})", _ROLE, gate=ASSIGNS, check=_is_full_name, score=DOUBTFUL),
     Rule("PERSON", rf":? {_NAME}", "my {,first ,last ,full ,sur}name{ is,'s}|{s,d,w}/o", check=_until_other_words),
     Rule("PERSON", r" ([a-z]{3,})\b", "my name{ is,'s}|mera naam", score=DOUBTFUL),
     Rule("PERSON", r" ([a-z]{3,} [a-z]{3,})\b", "my name{ is,'s}", score=DOUBTFUL),

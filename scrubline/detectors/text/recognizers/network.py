@@ -56,6 +56,10 @@ def _is_public_v6(candidate: Candidate) -> bool:
     return len(re.findall(r"\w+", value)) > 2 and _is_public(value)
 
 
+def _is_full_v6(candidate: Candidate) -> bool:
+    return len(candidate.value) > 32 and not ipaddress.ip_address(candidate.value).is_private
+
+
 def _is_device_address(candidate: Candidate) -> bool:
     is_alone = not candidate.follows(_MORE_PAIRS_BEFORE, 4) and not candidate.precedes(_MORE_PAIRS_AFTER)
     return is_alone and len(set(candidate.value.lower()) - set(":.-")) > 1
@@ -69,6 +73,8 @@ RULES = [
         check=_is_public_v6,
         score=0.9,
     ),
+    # Written in full, an address is unmistakable even outside the ranges that are in use.
+    Rule("IP", token(r"(?i:[0-9a-e][0-9a-f]{2,3}(?::[0-9a-f]{2,4}){7})"), check=_is_full_v6, score=0.7),
     Rule(
         "MAC",
         token(rf"{_HEX_PAIR}(?:(?::{_HEX_PAIR}){{5}}|(?:-{_HEX_PAIR}){{5}})"),

@@ -2,7 +2,7 @@
 
 import re
 
-from scrubline.detectors.text.rules import Candidate, Rule, word_set
+from scrubline.detectors.text.rules import ASSIGNS, Candidate, Rule, word_set
 
 _LOCAL = r"[A-Za-z0-9_](?:[A-Za-z0-9._%+-]|'[A-Za-z])*"
 _DOMAIN = r"(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:[a-z]{2,}|[A-Z][a-z]+|[A-Z]{2,})"
@@ -103,17 +103,19 @@ def _is_profile(candidate: Candidate) -> bool:
 
 
 RULES = [
-    Rule("EMAIL", f"{_LOCAL}@{_DOMAIN}", check=_is_mailbox, score=0.95),
+    Rule("EMAIL", f"{_LOCAL}@{_DOMAIN}", gate=r"@\w", check=_is_mailbox, score=0.95),
     Rule(
         "EMAIL",
         rf"(?i)\b[a-z0-9][\w.+-]*(?:{_DOT}[\w+-]+)*{_AT}[a-z0-9-]+(?:(?:{_DOT}|\.)[a-z0-9-]+)*?"
         rf"(?:(?:{_DOT}|\.){_ENDING}\b)+",
+        gate=rf"(?i)(?:{_DOT}|\.){_ENDING}\b",
         check=_is_disguised_mailbox,
         score=0.9,
     ),
     Rule(
         "EMAIL",
         rf"(?i)\b[a-z0-9][\w.+-]*(?:@ ?| @){_PROVIDER}(?:[., ]{{1,2}}com)?\b",
+        gate="@",
         score=0.7,
         check=lambda candidate: candidate.value.split()[0].lower() not in _BEFORE_A_SITE,
     ),
@@ -142,12 +144,14 @@ RULES = [
         "HANDLE",
         r"""["']?(?:: ?|=)["']?""" + _ACCOUNT,
         "user|handle|twitter|instagram|insta|ig|telegram|snapchat|tiktok|discord|skype|github|reddit|wechat|venmo",
+        gate=ASSIGNS,
         check=lambda candidate: re.search(r"[\d_.]", candidate.value) and _is_account_name(candidate),
         score=0.7,
     ),
     Rule(
         "PROFILE_URL",
         rf"(?i)(?:^|[^\w./-])((?:https?://)?(?:(?:www|m|mobile|old|[a-z][a-z])\.)?{_PROFILE}[\w.+-]*\w)",
+        gate=r"\.[A-Za-z]{2,6}/",
         check=_is_profile,
         score=0.9,
     ),

@@ -2,7 +2,7 @@
 
 import re
 
-from scrubline.detectors.text.presidio import verdict
+from scrubline.detectors.text.presidio import recognizer, verdict
 from scrubline.detectors.text.rules import LINK, Candidate, Rule, labelled, token
 
 _CARD = (
@@ -34,11 +34,12 @@ _UPI_BANKS = (
 )
 _ACCOUNT = "a/c|acct|acc {no,number}|account|kontonummer|खाता|खाता संख्या"
 _BASE58 = "[1-9A-HJ-NP-Za-km-z]"
+_CARD_VALIDATOR = recognizer("credit_card")
 _DOMAIN_GOES_ON = re.compile(rb"[.-][a-z]")
 
 
 def passes_luhn(digits: str) -> bool:
-    return bool(verdict("credit_card", digits))
+    return bool(_CARD_VALIDATOR.validate_result(digits))
 
 
 def _drop_cvv(candidate: Candidate) -> None:
@@ -68,7 +69,7 @@ def _is_not_a_hash(candidate: Candidate) -> bool:
 
 def _is_iban(candidate: Candidate) -> bool:
     """Cut to its country's length, since a word in capitals may follow."""
-    length = _IBAN_LENGTHS.get(candidate.value[:2].upper(), 0)
+    length = _IBAN_LENGTHS.get(candidate.value[:2].upper(), len(candidate.value) if candidate.value.isupper() else 0)
     characters = list(re.finditer(r"[A-Za-z0-9]", candidate.value))[:length]
     if not length or len(characters) < length:
         return False

@@ -2,7 +2,9 @@
 
 import re
 
-from scrubline.detectors.text.rules import LINK, Candidate, Rule
+import phonenumbers
+
+from scrubline.detectors.text.rules import ASSIGNS, LINK, Candidate, Rule
 
 _EXTENSION = r"(?:(?: ?x|,? (?i:ext)\.? ?)\d{1,5})?"
 _GROUPS = r"(?:(?:[ ./-]| [/-] )?(?:\(\d{1,5}\)|\d+))"
@@ -14,7 +16,7 @@ _NOT_A_PHONE = re.compile(
     r"|[012]\d[03]0 ?- ?[012]\d[03]0|(?:\d\d? ){3,}\d|[01 ]+"
 )
 _AMOUNT_BEFORE = re.compile(rb"(?:[$=]|Rs\.?|\d[,:]) ?$")
-_RUNS_ON = re.compile(rb"[A-Za-z]|:\d")
+_RUNS_ON = re.compile(rb"[A-Za-z\d]|:\d")
 _CUES = (
     "phone{,s}|telephone|{cell,home,work,mobile} phone|tel|ph|mob|mobile|cell|fax|whatsapp|call|called|calling|dial"
     "|sms|text {me,us,him,her}|landline|reach{,ed} {me,us,him,her,at,on}|ring {me,us,him,her}"
@@ -33,10 +35,8 @@ def _number(candidate: Candidate) -> str:
 
 def _is_international(candidate: Candidate) -> bool:
     """Takes the longest run of groups that its country could have issued, since other numbers may follow it."""
-    import phonenumbers
-
     number = _number(candidate)
-    if _NOT_A_PHONE.fullmatch(number.lstrip("+")) and not re.fullmatch(r"\+\d{1,3}\.\d{9,10}|\+(?:\d\d? )+\d+", number):
+    if re.fullmatch(r"\+(?:\d+\.\d{1,8}|\d{1,3}(?:[ .]000)+|\d{4}-\d\d-\d\d.*)", number):  # a signed amount or date
         return False
     for end in [group.end() for group in re.finditer(r"\d+", number[:32])][::-1]:
         digits = re.sub(r"^00|^011|\(0\)|\D", "", number[:end])
@@ -105,15 +105,24 @@ RULES = [
     ),
     Rule(
         "PHONE",
-        rf"{_START}((?:\(0\d{{1,4}}\) ?\d+|0[1-9]\d{{0,4}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|07\d{{9}}|0[6-9]\d{{9}})",
+        rf"{_START}((?:\(0\d{{1,4}}\)[ -]?\d+|0[1-9]\d{{0,4}}[ ./-]\d{{2,}})(?:[ .-]\d{{2,}})*|0[6-9]\d{{9}})",
         check=_starts_with_trunk,
         score=0.6,
     ),
-    Rule("PHONE", r"\(\d{2,3}\) ?\d{3,5}[ -]\d{3,4}\b", check=lambda candidate: _is_national(candidate, 8), score=0.6),
+    Rule(
+        "PHONE", r"\(\d{2,3}\)[ -]?\d{3,5}[ -]\d{3,4}\b", check=lambda candidate: _is_national(candidate, 8), score=0.6
+    ),
     Rule("PHONE", r"\b(?:91[ -])?[6-9]\d{4}[ -]\d{5}\b|\b1[3-9]\d[ -]\d{4}[ -]\d{4}\b", check=_is_national, score=0.6),
     Rule("PHONE", rf"(?:^|[^A-Za-z0-9])({_ANY})", _CUES, reach=40, check=_is_announced, score=0.72),
     Rule("PHONE", rf"{LINK}({_ANY})", _CUES, check=_is_announced, score=0.86),
-    Rule("PHONE", rf"[ \t]*:\s*({_ANY})", "desk|office|home|work|direct|main|t|m|p|f", check=_is_announced, score=0.7),
+    Rule(
+        "PHONE",
+        rf"[ \t]*:\s*({_ANY})",
+        "desk|office|home|work|direct|main|t|m|p|f",
+        gate=ASSIGNS,
+        check=_is_announced,
+        score=0.7,
+    ),
     Rule(
         "PHONE",
         r"(?:^|[^\w+(.-])(\(?\d[\d ().-]{5,16}\d)[ -]\(?(?i:office|fax|mobile|cell|home|work)\b",
