@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from scrubline.storage import chunks
 
-_ROW_GROUP_BYTES = 16 * 2**20
+_ROW_GROUP_BYTES = 8 * 2**20
 _TABLE_BATCH_ROWS = 20_000
 
 

@@ -15,7 +15,14 @@ LEFT_OUT = "(private)"
 def public_policy(policy: Policy) -> dict[str, Any]:
     """Without the policy's own values, patterns, paths and globs."""
     data = policy.model_dump(mode="json")
+    models = (model.partition(":") for model in data["text"]["models"])
+    data["text"]["models"] = [kind + colon + (LEFT_OUT if _is_path(name) else name) for kind, colon, name in models]
     return map_marked(data, Policy, (Private, LocalFile), lambda value: LEFT_OUT if value else value)
+
+
+def _is_path(model: str) -> bool:
+    """A hub's name has at most one slash, after its owner."""
+    return model.startswith((".", "~", "/")) or model.count("/") > 1 or "\\" in model
 
 
 def policy_hash(policy: Policy, keys: Keys) -> str:

@@ -16,6 +16,7 @@ from scrubline.pipelines.job.fragments import join_fragments
 from scrubline.pipelines.job.job import Job
 from scrubline.pipelines.records.links import Links
 from scrubline.policy.summary import public_policy
+from scrubline.provenance.card import describe_dataset
 from scrubline.provenance.journal import journal_parts, parquet_bytes, read_journal
 from scrubline.provenance.output import DICOM_INDEX, FORMAT_VERSION, LINKS, MANIFEST, WORK, Output, describe_file
 from scrubline.provenance.tally import Tally
@@ -87,6 +88,7 @@ def finish(job: Job, plan: dict[str, Any], totals: Totals) -> dict[str, Any]:
     if clashes := sum(times > 1 for times in Counter(shard["path"] for shard in manifest["shards"]).values()):
         raise RunFailed(f"{clashes} output files were written twice: give each `path` template a `*` in its file name")
     manifest["warnings"] += write_dicom_index(output, manifest)
+    describe_dataset(output, manifest)
     totals.links.wanted.clear()
     output.write_private(LINKS, totals.links.as_dict())
     signed = output.write_signed(MANIFEST, manifest)

@@ -74,7 +74,7 @@ def _add_store(
     own = f"{_real(out, out.root)}/" if out is not None and out.fs == store.fs else None
     if any(not prefix.endswith(f"/{PROVENANCE}/") and f"{_real(store, prefix)}/" != own for prefix in skipped):
         listing.warnings.append("the input holds the output of an earlier run, which was not read")
-    prefixes = tuple(skipped)
+    prefixes = (*skipped, *([f"{out.root}/"] if out is not None and own else []))
     listing.stores.append(store.at(root))
     listing.sources += [
         Source(path[len(root) :].lstrip("/"), len(listing.stores) - 1, *facts)

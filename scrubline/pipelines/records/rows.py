@@ -1,48 +1,23 @@
 """Scrubbing a row: every string in it as one document, and each declared field by its rule."""
 
 import io
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
 from scrubline.errors import Dropped, Withheld
 from scrubline.findings import Finding
 from scrubline.formats.sniff import sniff
+from scrubline.pipelines.records.field_names import FieldNames
 from scrubline.pipelines.records.fields import EACH, Rule, Treat, id_text, select
 from scrubline.pipelines.records.outcome import Outcome
 from scrubline.pipelines.records.values import is_measurements, like, text_of
 from scrubline.pipelines.text import Part
 from scrubline.pipelines.toolkit import Toolkit
 
-_FIELD_NAME = re.compile(r"_*[a-z][a-zA-Z_-]{0,40}(\d{1,3}[a-zA-Z_-]{0,20}){0,2}")
-
 
 class _EntryGoes(Exception):
     """The entry of the nearest enclosing list names a file that was not written."""
-
-
-class FieldNames:
-    """Keys and headers are scrubbed apart from their rows, so that a field has one name throughout."""
-
-    def __init__(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
-        self.scrubbed = lru_cache(maxsize=50_000)(self._scrub)
-
-    def rename(self, name: str) -> str:
-        return self.scrubbed(name)[0]
-
-    def _scrub(self, name: str) -> tuple[str, list[Finding]]:
-        if _FIELD_NAME.fullmatch(name) and not self._toolkit.policy.text.deny:
-            return name, []
-        try:
-            result = self._toolkit.text.scrub(name)
-        except Withheld:  # a header in a language that no model covers
-            return f"field_{self._toolkit.keys.digest('field-name', name, size=4).hex()}", []
-        if "<" in result.content and result.findings or not result.content and name:
-            return f"{result.content}_{self._toolkit.keys.digest('field-name', name, size=3).hex()}", result.findings
-        return result.content, result.findings
 
 
 class RowScrub:
@@ -112,11 +87,10 @@ class RowScrub:
 
     def _new_key(self, key: Any, taken: dict[Any, Any], path: str) -> Any:
         text = key if isinstance(key, str) else text_of(key) or ""
-        new_key, findings = self._names.scrubbed(text)
-        subject = self._outcome.subject
-        if subject and not findings and any(value.casefold() == text.casefold() for _, value in subject.known):
-            result = self._toolkit.text.scrub(text, subject)
-            new_key, findings = result.content, result.findings
+        # A table's header is the same for all its subjects.
+        new_key, findings = self._names.scrubbed(
+            text, None if self._outcome.modality == "table" else self._outcome.subject
+        )
         if findings:
             self._outcome.findings += [
                 Finding(f.label, f.start, f.end, f.score, f.detector, field=path) for f in findings

@@ -14,12 +14,13 @@ from scrubline.formats.documents import extract
 from scrubline.formats.records import DicomFile, Document, Picture, Row, Unreadable
 from scrubline.pipelines.guard import failing_closed
 from scrubline.pipelines.records import sidecars
+from scrubline.pipelines.records.field_names import FieldNames
 from scrubline.pipelines.records.fields import Rule, Treat, first_text, flattened, id_text, select
 from scrubline.pipelines.records.links import Links, key_name
 from scrubline.pipelines.records.names import followed_name
 from scrubline.pipelines.records.outcome import Item, Outcome, modality_of
 from scrubline.pipelines.records.routes import Route, Routes
-from scrubline.pipelines.records.rows import FieldNames, RowScrub, strings_in
+from scrubline.pipelines.records.rows import RowScrub, strings_in
 from scrubline.pipelines.toolkit import Toolkit
 from scrubline.subjects import Subject
 

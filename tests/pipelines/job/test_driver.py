@@ -125,6 +125,12 @@ def test_outputs_inside_the_input_are_not_read_back(scrub):
     assert second["counts"] == first["counts"] and "earlier run" in second["warnings"][0]
 
 
+def test_a_glob_does_not_read_the_output_back(tmp_path, key):
+    lake = put(tmp_path, {"a.md": "Plain words."})
+    manifests = [run(f"{lake}/**/*.md", lake / "out", key=key, workers=0, layout="same") for _ in range(2)]
+    assert manifests[0] == manifests[1]
+
+
 def test_the_key_the_policy_and_the_roster_stay_out_even_when_in_the_lake(scrub, tmp_path, key):
     files = {
         "key": key + b"\n",

@@ -39,6 +39,14 @@ def test_identifiers_as_numbers_and_keys_are_caught_and_measurements_stay():
     assert {name: row[name] for name in plain} == plain
 
 
+def test_headers_keep_their_meaning_and_dates_as_keys_shift():
+    headers = ["Patient Name", "Grant", "Diabetes", "Address Line 1", "2023", "mark"]
+    row = scrubber_for(default_action="placeholder")(dict.fromkeys([*headers, "John Smith", "Anita Rao"])).value
+    assert list(row)[:6] == headers and [name[:9] for name in list(row)[6:]] == ["<PERSON>_"] * 2
+    row = scrubber_for(fields={"subject": "who"})({"who": "412", "on": "2024-03-01", "doses": {"2024-03-01": 2}}).value
+    assert row["doses"] == {row["on"]: 2} and row["on"] != "2024-03-01"
+
+
 def test_keep_and_drop_reach_into_nested_data():
     scrub = scrubber_for(fields={"keep": ["meta", "turns[].by"], "drop": ["meta.author", "Note"]})
     mail = "ines@postbox.net"
