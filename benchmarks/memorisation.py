@@ -11,7 +11,6 @@ import json
 import random
 import re
 import tempfile
-import time
 from pathlib import Path
 
 import torch
@@ -23,6 +22,7 @@ import scrubline
 from scrubline.audit import audit_model
 from scrubline.audit.canaries import like
 from scrubline.training import Plain, train
+from scrubline.training.language import LanguageModel
 from scrubline.training.rows import load_rows
 
 KEY = b"a key for the memorisation benchmark"
@@ -117,22 +117,28 @@ def experiment(pages: str, work: Path, documents: int, epochs: int, arms: list[s
     sides = [
         {name: [record[name] for record in side] for name in ("text", "identifiers")} for side in (members, others)
     ]
-    return results | {"arms": {arm: run_arm(arm, work, epochs, sides, canaries) for arm in arms}}
+    inputs = {arm: scrubbed(work / "corpus.jsonl", arm) for arm in arms}
+    return results | {"arms": {arm: run_arm(data, epochs, sides, canaries) for arm, data in inputs.items()}}
 
 
-def run_arm(arm: str, work: Path, epochs: int, sides: list[dict], canaries: list[dict]) -> dict:
-    from scrubline.training.language import LanguageModel
+def scrubbed(corpus: Path, arm: str) -> Path:
+    if ARMS[arm] is None:
+        return corpus
+    if not (out := corpus.with_name(arm)).exists():
+        scrubline.run([corpus], out, key=KEY, settings=ARMS[arm], workers=0)
+    return out
 
-    data, model, started = work / "corpus.jsonl", work / f"model-{arm}", time.process_time()
-    if ARMS[arm] is not None:
-        scrubline.run([data], data := work / f"shards-{arm}", key=KEY, settings=ARMS[arm], workers=0)
+
+def run_arm(data: Path, epochs: int, sides: list[dict], canaries: list[dict]) -> dict:
+    model = data.with_name(f"model-{data.stem}")
     if not (model / "scrubline-model.json").exists():
-        train(Plain(epochs=epochs, batch_size=16, learning_rate=0.004), data, model, base=str(work / "base"))
+        train(Plain(epochs=epochs, batch_size=16, learning_rate=0.004), data, model, base=str(data.with_name("base")))
     found = audit_model(model, *sides, canaries=canaries, skip=["gradient-norm"])["attacks"]
     trained_on, held_out = "\n".join(load_rows(data).texts("text")), sides[1]
     planted = {each["value"] for listed in sides[0]["identifiers"] for each in listed}
     prose = [text for text, listed in zip(*held_out.values(), strict=True) if not listed]
     return {
+        "records": len(load_rows(data)),
         "identifiers": found["extraction"]["members"]["identifiers"],
         "identifiers_in_training_text": sum(value in trained_on for value in planted),
         "identifiers_extracted": found["extraction"]["members"]["extracted"],
@@ -145,7 +151,6 @@ def run_arm(arm: str, work: Path, epochs: int, sides: list[dict], canaries: list
         "no_model_auc": found["no_model"]["auc"],
         "perplexity": found["perplexity"]["non_members"],
         "perplexity_without_details": LanguageModel.load(str(model)).perplexity(prose),
-        "cpu_seconds": round(time.process_time() - started),
     }
 
 

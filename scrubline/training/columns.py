@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from scrubline.policy.base import Section
 from scrubline.training.rows import fold
 
 _KNOTS = 8
+_DECIMAL_COMMA = re.compile(r"[-+]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+(e[-+]?\d+)?")
 _MISSING = {"", "?", "na", "n/a", "nan", "null", "none", "-"}
 
 
@@ -114,7 +116,10 @@ def _number(value: Any, row: int) -> float:
     except (TypeError, ValueError):
         if is_missing(value):
             return math.nan
-        raise UsageError(f"record {row} is not a number; write numbers as 1234.5") from None
+    # Other rows may not settle what a comma means, so 1,234 stays an error.
+    if _DECIMAL_COMMA.fullmatch(text := fold(value)):
+        return float(text.replace(",", "."))
+    raise UsageError(f"record {row} is not a number, or its comma is ambiguous; write numbers as 1234.5")
 
 
 def pixels(values: np.ndarray, size: int) -> np.ndarray:

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import tarfile
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -65,8 +66,8 @@ Source: TypeAlias = str | os.PathLike[str] | Rows | Mapping[str, Any] | pa.Table
 
 
 def fold(value: Any) -> str:
-    """One spelling for a name or category, whatever its case, padding or numeric type."""
-    text = "" if value is None else str(value).strip().casefold()
+    """One spelling for a name or category, whatever its case, padding, accents' encoding or numeric type."""
+    text = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().casefold()
     return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
 
 

@@ -112,8 +112,9 @@ def infer_column(name: str, values: np.ndarray) -> Column:
         raise UsageError(f"column {name!r} holds arrays: train on those with scrubline.training.train_module")
     if isinstance(values[0], bytes):
         return Image(type="image")
-    if is_numeric(values) and np.nanmin(known := numbers(values)) < np.nanmax(known):
-        return Number(min=np.nanmin(known), max=np.nanmax(known))
+    known = np.unique(numbers(values)) if is_numeric(values) else np.empty(0)
+    if len(known := known[np.isfinite(known)]) > 1:
+        return Number(min=known[0], max=known[-1])
     if name == "text" or len(set(map(fold, values))) > _MOST_CATEGORIES:
         return Text(type="text")
     return _category(values)

@@ -15,7 +15,7 @@ from scrubline.audit import audit_model
 from scrubline.cli import main
 from scrubline.privacy.ledger import Ledger
 from scrubline.training import Classifier, Logistic, train
-from scrubline.training.columns import largest_norm
+from scrubline.training.columns import Category, largest_norm, numbers
 from scrubline.training.folder import RunFolder
 from scrubline.training.rows import load_rows
 from scrubline.training.schema import load_schema
@@ -99,6 +99,21 @@ def test_a_spreadsheet_s_spelling_gives_the_same_numbers(tmp_path):
     rows = load_rows(write_csv(tmp_path / "saved.csv", saved, ";"))
     assert np.array_equal(schema.encode(rows), schema.encode(load_rows(clean)))
     assert np.array_equal(schema.labels(rows), schema.labels(load_rows(clean)))
+
+
+def test_a_decimal_comma_is_read_unless_it_could_mark_thousands():
+    assert numbers(np.array(["1,5", "-0,125", "1234,567", "2,5E-3"], object)).tolist() == [
+        1.5,
+        -0.125,
+        1234.567,
+        0.0025,
+    ]
+    with pytest.raises(UsageError, match="record 2 .* ambiguous"):
+        numbers(np.array(["1,5", "1,234"], object))
+
+
+def test_a_category_matches_however_its_accents_are_encoded():
+    assert Category(values=["Cr\u00e8che"]).indices(np.array(["CRE\u0300CHE"])).tolist() == [0]
 
 
 def test_values_outside_the_schema_are_counted_and_never_quoted(tmp_path, ledger):
