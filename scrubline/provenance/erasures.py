@@ -1,17 +1,24 @@
 """Who asked to be removed, as keyed marks, so that no later run brings them back."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
+from scrubline.errors import UsageError
 from scrubline.keys import Keys
-from scrubline.provenance.output import ERASURES, Output
+from scrubline.provenance.output import ERASURES, PRIVATE, Output
+from scrubline.provenance.spelling import Words, plain, row_text
 from scrubline.subjects import Subject, normalise_id
 
 ERASED = "erased on request"
-_NOT_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+ERASING = f"{PRIVATE}/erasing"  # only while an erasure is incomplete
+INTENT = f"{ERASING}/intent"
+UNFINISHED = "an erasure was interrupted: `scrubline forget OUT` finishes it"
+
+_VERSION = 1
+_OPENING = 2  # characters of a value that are kept, so that not every run of words in a later record has to be hashed
 
 
 def subject_mark(keys: Keys, subject: Subject) -> bytes:
@@ -19,29 +26,73 @@ def subject_mark(keys: Keys, subject: Subject) -> bytes:
 
 
 def value_mark(keys: Keys, value: str) -> bytes:
-    """The same for every spacing, punctuation and letter case of a value."""
-    plain = _NOT_LETTER_OR_DIGIT.sub("", unicodedata.normalize("NFKC", value).casefold())
-    return keys.digest("value-mark", plain, size=12)
+    """The same for every spacing, punctuation, accent and letter case of a value."""
+    return keys.digest("value-mark", plain(value), size=12)
+
+
+def _literal_mark(keys: Keys, plain_value: str) -> bytes:
+    return keys.digest("literal-mark", plain_value, size=12)
 
 
 @dataclass
 class Erasures:
-    marks: set[bytes] = field(default_factory=set)  # of subjects and values, and the digests of erased records
+    """Marks of subjects, of values, and of records' content."""
+
+    marks: set[bytes] = field(default_factory=set)
+    ownerless: set[bytes] = field(default_factory=set)  # these count only in a record that has no subject
+    shapes: set[tuple[str, int]] = field(default_factory=set)  # the opening and length of each literal value
+    keys: Keys | None = field(default=None, compare=False)
 
     @classmethod
     def load(cls, output: Output) -> Self:
-        stored = output.read_private(ERASURES) or {"marks": []}
-        return cls({bytes.fromhex(mark) for mark in stored["marks"]})
+        stored = output.read_private(ERASURES) or {}
+        if stored.get("version", _VERSION) > _VERSION:
+            raise UsageError("this output's erasures need a later version of scrubline")
+        marks, ownerless = ({*map(bytes.fromhex, stored.get(name, ()))} for name in ("marks", "ownerless"))
+        return cls(marks, ownerless, {(opening, length) for opening, length in stored.get("shapes", ())}, output.keys)
 
     def save(self, output: Output) -> None:
-        output.write_private(ERASURES, {"marks": sorted(mark.hex() for mark in self.marks)})
+        marks, ownerless = (sorted(mark.hex() for mark in each) for each in (self.marks, self.ownerless))
+        stored = {"version": _VERSION, "marks": marks, "ownerless": ownerless, "shapes": sorted(self.shapes)}
+        output.write_private(ERASURES, stored)
 
     def __bool__(self) -> bool:
-        return bool(self.marks)
+        return bool(self.marks or self.ownerless)
 
     def absorb(self, other: "Erasures") -> None:
         self.marks |= other.marks
+        self.ownerless |= other.ownerless
+        self.shapes |= other.shapes
 
-    def covers(self, marks: Iterable[bytes | None], content: object) -> bool:
-        """`content` is the scrubbed row, or None."""
-        return not self.marks.isdisjoint(marks)
+    def add(self, mark: bytes, everywhere: bool = True) -> None:
+        (self.marks if everywhere else self.ownerless).add(mark)
+
+    def add_literal(self, keys: Keys, plain_value: str, everywhere: bool) -> None:
+        """Keep out records in which the value is still there after scrubbing."""
+        self.add(_literal_mark(keys, plain_value), everywhere)
+        self.shapes.add((plain_value[:_OPENING], len(plain_value)))
+
+    def covers(self, marks: Sequence[bytes | None], content: object) -> bool:
+        """`marks` are the record's digest, its subject's mark and then its values'. `content` is its scrubbed row."""
+        has_subject = marks[1] is not None
+
+        def is_erased(mark: bytes | None) -> bool:
+            return mark in self.marks or (not has_subject and mark in self.ownerless)
+
+        return any(map(is_erased, marks)) or any(map(is_erased, self._literal_marks(content)))
+
+    def _literal_marks(self, content: object) -> Iterator[bytes]:
+        if content is None or self.keys is None or not self.shapes:
+            return
+        words = Words(row_text(content))
+        for start in words.edges:
+            for length in self._lengths.get(words.joined[start : start + _OPENING], ()):
+                if start + length in words.edges:
+                    yield _literal_mark(self.keys, words.joined[start : start + length])
+
+    @cached_property
+    def _lengths(self) -> dict[str, list[int]]:
+        lengths = defaultdict(list)
+        for opening, length in self.shapes:
+            lengths[opening].append(length)
+        return lengths
