@@ -60,12 +60,15 @@ class Patch:
         return self._is_mottled() and (self.has_quiet_zone() or self._on_grid() >= 0.3)
 
     def looks_like_code(self) -> bool:
-        if not self._is_mottled() or (order := self._order()) > 0.16:
+        if not self._is_mottled() or (order := self._order()) > 0.3:
             return False
+        if self._on_grid() >= (0.37 if order <= 0.16 else 0.7):
+            return True
         # Slant, creases and blur spoil the lattice. A code is then still finer and more random than print or a scene.
-        is_crisp = self.purity >= 0.83 and min(self._changes) >= 7 and sum(self._changes) >= 26 and order <= 0.12
-        is_blurred = min(self._changes) >= 8 and order <= 0.08 and self.purity < 0.78 and self.has_quiet_zone()
-        return is_crisp or is_blurred or self._on_grid() >= 0.37
+        fewest, most = sorted(self._changes)
+        if self.purity >= 0.83:
+            return fewest >= 7 and fewest + most >= 26 and order <= 0.12
+        return fewest >= 8 and order <= 0.08 and self.purity < 0.78 and self.has_quiet_zone()
 
     @cached_property
     def _changes(self) -> list[float]:

@@ -15,8 +15,9 @@ _BLOCK = 32  # the model's input is a whole number of these
 
 def is_graphic(pixels: np.ndarray) -> bool:
     """Pages, screenshots and drawings are mostly flat colour. Their text can be too small or pale for the gate."""
-    rows = np.ascontiguousarray(pixels[::8, :, 1])
-    return rows.shape[1] < 2 or bool((rows[:, 1:] == rows[:, :-1]).mean() > 0.75)
+    step = max(1, pixels.shape[1] // 200)  # next-door pixels are alike in any large, smooth photo
+    rows = np.ascontiguousarray(pixels[::8, ::step, 1])
+    return rows.shape[1] < 2 or bool((rows[:, 1:] == rows[:, :-1]).mean() > 0.7)
 
 
 def windows_with_text(pixels: np.ndarray, coarse: np.ndarray, known: list[np.ndarray]) -> list[Box]:
