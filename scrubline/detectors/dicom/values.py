@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from pydicom.charset import python_encoding
+
 from scrubline.detectors.dicom.identity import KnownValues
 from scrubline.detectors.dicom.vocabulary import VENDORS, WORD, is_known
 from scrubline.findings import Finding
-from scrubline.formats.dicom.elements import keyword_of
+from scrubline.formats.dicom.elements import CHARACTER_SET, keyword_of
 
 DETECTOR = "dicom-text@1"
 UNREAD = "UNREAD_TEXT"
@@ -21,7 +23,7 @@ _PROSE_KEYWORD = re.compile(
     r"(Description|Comments?|Label|Meaning|Explanation|Text|Notes?|Name|Title|TrackingID)(Trial)?$"
 )
 _TECHNICAL_KEYWORD = re.compile(r"Manufacturer|Model|Algorithm|Sequence|Coil|Software|Scheme|Resource|Kernel|Filter")
-_CODED_KEYWORD = re.compile(r"CodeValue$|Designator$|Versions?$|^SpecificCharacterSet$|Identifier$")
+_CODED_KEYWORD = re.compile(r"CodeValue$|Designator$|Versions?$|Identifier$")
 _NAME = r"[^\W\d_][^\W\d_]+(?:['’-][^\W\d_]+)*"
 _TITLE = r"(?<![^\W_])(?:(?i:dr|doctor|prof|mrs|miss|nurse)|Mr|Ms)(?:\.[ _]?|[ _^])"
 _TITLED = re.compile(rf"{_TITLE}(?:[A-Z]\.? ?){{0,3}}?({_NAME})(?:[ _^]({_NAME}))?")
@@ -68,6 +70,8 @@ class ValueFinder:
         return findings
 
     def find(self, text: str, tag: int, vr: str, prose: bool) -> list[Finding]:
+        if tag == CHARACTER_SET and text in python_encoding:
+            return []
         findings = self.find_own(text, vr, prose)
         findings += [finding for finding in self._every.find(text) if _stands(finding, text, vr, prose)]
         findings += _people_by_context(text, prose)
@@ -87,11 +91,11 @@ def _is_term(finding: Finding, text: str, vr: str) -> bool:
 
 
 def _stands(finding: Finding, text: str, vr: str, prose: bool) -> bool:
-    """Staff are often entered as "CT^Tech" or "Emergency", and stations are named after their model."""
+    """Staff are often entered as "CT^Tech" or "Emergency", stations are named after models, and IDs may be short."""
     value = text[finding.start : finding.end]
     if finding.label == "PERSON":
         return not is_known(value) and (prose or len(value) > 3)
-    return prose or finding.label != "DEVICE_ID" or sum(map(str.isdigit, value)) >= 5
+    return prose or finding.label not in ("ID", "DEVICE_ID") or sum(map(str.isdigit, value)) >= 5
 
 
 def _people_by_context(text: str, prose: bool) -> Iterator[Finding]:

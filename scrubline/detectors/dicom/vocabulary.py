@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from scrubline.formats.dicom.elements import Item, text_of
 
@@ -36,7 +37,8 @@ _DEFINED_TERMS = _words(
     arm leg hip knee back heart brain liver lung spine skull face breast body normal high low long short full linear
     static dynamic single volume image text code date time num container contains separate continuous point polyline
     circle patient person device complete partial verified unverified final manual automatic true false frame plane
-    round rectangle rectangular table field mono standard small parts test research product service"""
+    round rectangle rectangular table field mono standard small parts test research product service
+    monochrome palette rgb ybr pname datetime uidref scoord tcoord composite waveform inferred selected properties"""
 )
 LATERALITY = _words("l r lt rt left right li re links rechts sin dex dx sn bilateral bilat")
 UNITS = _words(
@@ -112,9 +114,10 @@ def is_standard_code(item: Item) -> bool:
 def _standard_codes() -> frozenset[tuple[str, str, str]]:
     from pydicom.sr.codedict import CONCEPTS
 
+    schemes: dict[str, Any] = CONCEPTS
     return frozenset(
         (scheme, code, meaning.lower())
-        for scheme, concepts in CONCEPTS.items()
+        for scheme, concepts in schemes.items()
         for codes in concepts.values()
         for code, (meaning, _) in codes.items()
     )

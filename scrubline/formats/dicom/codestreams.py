@@ -95,7 +95,7 @@ def _j2k_segments(frame: bytes, at: int, until: int) -> tuple[list[bytes], int]:
 
 def _jp2(frame: bytes) -> Codestream:
     """DICOM forbids the JP2 wrapper, but writers use it, and its header may say how colour is coded."""
-    kept = []
+    kept: list[bytes] = []
     for kind, body in _boxes(frame):
         if kind == b"jp2c":
             stream = _j2k(body)

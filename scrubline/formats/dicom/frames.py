@@ -19,6 +19,10 @@ UNDECODABLE = "the pixels need a look for burned-in text, and cannot be decoded"
 LOSSY_SYNTAXES = frozenset(
     {uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless, uid.JPEG2000, uid.JPEG2000MC, uid.HTJ2K}
 )
+_STILL_SYNTAXES = frozenset(
+    {f"1.2.840.10008.1.2.4.{number}" for number in (*range(50, 71), 80, 81, 90, 91, 92, 93, 201, 202, 203)}
+    | {uid.RLELossless}
+)
 _FRAME_STARTS = (b"\xff\xd8\xff", b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP")
 
 
@@ -195,24 +199,25 @@ class CompressedFrames:
 
     def arrays(self) -> Iterator[np.ndarray]:
         for stream, _ in self.codestreams():
-            yield self._decoded(stream.data)
+            yield self._decoded(stream)
 
-    def _decoded(self, frame: bytes) -> np.ndarray:
+    def _decoded(self, stream: Codestream) -> np.ndarray:
+        """With all the bits that the stream holds, which may be more than the header admits."""
         layout = self._stored_layout
         try:
-            array, _ = get_decoder(self._syntax).as_array(
-                encapsulate([frame]),
+            decoder: Any = get_decoder(self._syntax)  # pydicom mistypes the options
+            array, _ = decoder.as_array(
+                encapsulate([stream.data]),
                 rows=layout.rows,
                 columns=layout.columns,
                 number_of_frames=1,
                 samples_per_pixel=layout.samples,
                 bits_allocated=layout.allocated,
-                bits_stored=layout.stored,
+                bits_stored=min(max(layout.stored, stream.precision), layout.allocated),
                 pixel_representation=int(layout.kind == "i"),
                 photometric_interpretation=layout.photometric,
                 planar_configuration=int(layout.planar),
                 pixel_keyword="PixelData",
-                correct_unused_bits=self._syntax != uid.RLELossless,
             )
         except MemoryError:
             raise
@@ -220,6 +225,9 @@ class CompressedFrames:
             raise Withheld(UNDECODABLE) from None
         if array.shape[:2] != (layout.rows, layout.columns):
             raise Withheld(DAMAGED)
+        if self._syntax in LOSSY_SYNTAXES and layout.has_unused_bits:  # ringing overshoots, and must not wrap round
+            lowest = -(1 << layout.stored - 1) if layout.kind == "i" else 0
+            array = np.clip(array.astype(np.int64), lowest, lowest + (1 << layout.stored) - 1)
         return array.astype(layout.dtype, copy=False)
 
 
@@ -236,9 +244,3 @@ def open_frames(file: DicomFile, tag: int) -> Frames:
     if file.syntax not in _STILL_SYNTAXES:
         raise Withheld("the pixel data is video, or in a compression that is not understood")
     return CompressedFrames(file, layout, extent)
-
-
-_STILL_SYNTAXES = frozenset(
-    {f"1.2.840.10008.1.2.4.{number}" for number in (*range(50, 71), 80, 81, 90, 91, 92, 93, 201, 202, 203)}
-    | {uid.RLELossless}
-)

@@ -55,7 +55,7 @@ class DicomFile:
         return value_of(self.dataset.get(tag_of(keyword)), self.little_endian, encodings_of(self.dataset))
 
     def text(self, keyword: str) -> str:
-        return text_of(self.dataset, keyword, encodings_of(self.dataset))
+        return text_of(self.dataset, keyword, encodings_of(self.dataset)) if tag_of(keyword) in self.dataset else ""
 
     @property
     def sop_class(self) -> str:

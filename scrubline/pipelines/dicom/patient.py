@@ -1,8 +1,9 @@
 """All that is worked out once for the files of a series: whose they are, and what stands for their values."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scrubline.detectors.dicom import identity, vocabulary
 from scrubline.detectors.dicom.identity import Hint, KnownValues, folded
@@ -21,29 +22,40 @@ from scrubline.subjects import Pseudonyms, Subject
 _MAX_SEARCHED_BYTES = 2**20
 
 
+class Context:
+    """What all patients share."""
+
+    def __init__(self, policy: Policy, pseudonyms: Pseudonyms, text: TextPipeline) -> None:
+        self.policy = policy
+        self.profile = Profile(policy)
+        self.pseudonyms = pseudonyms
+        self.text = text
+        self._find_in_short_text = lru_cache(maxsize=2**14)(self._find)
+
+    def find_in_text(self, text: str) -> list[Finding]:
+        return self._find_in_short_text(text) if len(text) <= MAX_LENGTH["LO"] else self._find(text)
+
+    def _find(self, text: str) -> list[Finding]:
+        """The profile removes people and dates whatever the policy leaves in prose."""
+        try:
+            return self.text.find(text, also=frozenset({"PERSON", "DATE"}))
+        except Withheld:  # no model reads its language: the value goes, and the image stays
+            return [Finding(UNREAD, 0, len(text), detector=DETECTOR)]
+
+
 class Patient:
-    def __init__(
-        self,
-        policy: Policy,
-        profile: Profile,
-        pseudonyms: Pseudonyms,
-        text: TextPipeline,
-        subject: Subject,
-        others: list[Hint],
-        sop_class: str,
-    ) -> None:
+    def __init__(self, context: Context, subject: Subject, others: Sequence[Hint] = (), sop_class: str = "") -> None:
         """`others` are the identifiers of the staff, the site and the visit."""
-        self._policy = policy
-        self._pseudonyms = pseudonyms
-        self._text = text
+        self._context = context
+        self._policy = context.policy
         self.subject = subject
         self._others = others
-        self.stand_ins = StandIns(pseudonyms, subject, policy.dates, self._surrogate_name)
-        self.header = HeaderScrubber(profile, sop_class, self.stand_ins, self)
+        self.stand_ins = StandIns(context.pseudonyms, subject, context.policy.dates, self._surrogate_name)
+        self.header = HeaderScrubber(context.profile, sop_class, self.stand_ins, self)
 
     @cached_property
     def pseudonym(self) -> str:
-        return self._pseudonyms.subject(self.subject)
+        return self._context.pseudonyms.subject(self.subject)
 
     @cached_property
     def known(self) -> KnownValues:
@@ -62,14 +74,7 @@ class Patient:
 
     @cached_property
     def _finder(self) -> ValueFinder:
-        return ValueFinder(KnownValues(self.subject.known), self.known, self._find_in_text)
-
-    def _find_in_text(self, text: str) -> list[Finding]:
-        """The profile removes people whatever the policy leaves in prose. Known values are searched for apart."""
-        try:
-            return self._text.find(text, replace(self.subject, known=()), also=frozenset({"PERSON"}))
-        except Withheld:  # no model reads its language: the value goes, and the image stays
-            return [Finding(UNREAD, 0, len(text), detector=DETECTOR)]
+        return ValueFinder(KnownValues(self.subject.known), self.known, self._context.find_in_text)
 
     def clean(self, tag: int, vr: str, text: str, rule: Do) -> tuple[str, list[Finding]]:
         values, findings = [], []
@@ -109,7 +114,7 @@ class Patient:
             return str(MAX_AGE)
         if label == "DATE" and len(value) >= 8 and value.isdecimal() and self._policy.dates == "shift":
             return self.stand_ins.date("DT", value)
-        new = self._text.replace(label, value, self.subject).replace("\\", "/")
+        new = self._context.text.replace(label, value, self.subject).replace("\\", "/")
         return "" if folded(value) in folded(new) else new
 
     def identifies(self, vr: str, raw: bytes) -> bool:
@@ -129,7 +134,7 @@ class Patient:
         spoken = identity.spoken_name(next((group for group in name.split("=") if group.strip("^ ")), ""))
         if action_for(self._policy, "PERSON") != "surrogate" or identity.is_placeholder(spoken):
             return ""
-        new = self._text.replace("PERSON", spoken, self.subject)
+        new = self._context.text.replace("PERSON", spoken, self.subject)
         words = re.sub(r"[\\^=]", " ", new).split()
         if not words or len(new) > MAX_LENGTH["PN"] - 2 or not new.isascii() or folded(new) == folded(spoken):
             return ""
@@ -140,7 +145,8 @@ class Patient:
 
 
 def _spliced(value: str, findings: list[Finding], replacements: list[str]) -> str:
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for finding, replacement in zip(findings, replacements, strict=True):
         pieces += value[at : finding.start], replacement
         at = finding.end

@@ -15,7 +15,7 @@ from scrubline.findings import Finding
 from scrubline.formats.dicom.elements import CUT_OFF, PIXEL_TAGS, STRING_VRS, dictionary_vr, new_item, text_of, value_of
 from scrubline.formats.dicom.read import DicomFile, read_dicom
 from scrubline.formats.dicom.write import write_dicom
-from scrubline.pipelines.dicom.patient import Patient
+from scrubline.pipelines.dicom.patient import Context, Patient
 from scrubline.pipelines.dicom.pixels import PixelOutcome, scrub_overlays, scrub_pixels
 from scrubline.pipelines.guard import failing_closed
 from scrubline.pipelines.people import People
@@ -23,7 +23,7 @@ from scrubline.pipelines.text import TextPipeline
 from scrubline.policy import Policy
 from scrubline.scrubbers.dicom.header import DETECTOR
 from scrubline.scrubbers.dicom.method import method_attributes
-from scrubline.scrubbers.dicom.profile import Do, Profile
+from scrubline.scrubbers.dicom.profile import Do
 from scrubline.subjects import Pseudonyms, Subject
 
 HEAD_SCAN = "CT or MR of the head, from which a face can be rebuilt"
@@ -59,10 +59,9 @@ class DicomPipeline:
         self._policy = policy
         self._pseudonyms = pseudonyms
         self._people = people
-        self._text = text
-        self._profile = Profile(policy)
+        self._context = Context(policy, pseudonyms, text)
+        self._profile = self._context.profile
         self._patient = lru_cache(maxsize=16)(self._new_patient)
-        self._bystander = lru_cache(maxsize=16)(self._patient_of)
         self._method = lru_cache(maxsize=32)(lambda *facts: method_attributes(self._profile, *facts))
 
     def scrub(
@@ -144,10 +143,7 @@ class DicomPipeline:
     def _new_patient(self, subject_id: str, site: str, stated: identity.Stated, sop_class: str) -> Patient:
         own, others = identity.hints(stated)
         subject = self._people.subject(subject_id, site).knowing(*own)
-        return Patient(self._policy, self._profile, self._pseudonyms, self._text, subject, others, sop_class)
-
-    def _patient_of(self, subject: Subject) -> Patient:
-        return Patient(self._policy, self._profile, self._pseudonyms, self._text, subject, [], "")
+        return Patient(self._context, subject, others, sop_class)
 
     def _fill_index(self, index: dict[str, Any], file: DicomFile, patient: Patient) -> None:
         listed, _ = patient.header.scrub({tag: file.dataset[tag] for tag in _INDEXED if tag in file.dataset})
@@ -171,7 +167,7 @@ class DicomPipeline:
             return self._pseudonyms.subject(Subject(value, site))
         if subject is None and (keyword == "PatientName" or (rule is Do.DATE and self._policy.dates == "shift")):
             raise Withheld(f"{keyword} needs the record's subject")
-        return self._bystander(subject or Subject("", site)).header.string(rule, tag, vr, value)[0]
+        return Patient(self._context, subject or Subject("", site)).header.string(rule, tag, vr, value)[0]
 
 
 def _checked(keyword: str) -> str:

@@ -92,3 +92,8 @@ def test_a_value_that_no_model_reads_goes_and_the_file_stays():
 def test_findings_name_their_attribute():
     findings = scrubber().dicom(saved(image(StudyDescription="CT for Verhulst"))).findings
     assert {("PERSON", "PatientName"), ("PERSON", "StudyDescription")} <= {(f.label, f.field) for f in findings}
+
+
+def test_short_ids_and_names_do_not_damage_what_decodes_the_file():
+    after = scrubbed(image(PatientName="Rome^Ib", PatientID="2022", SpecificCharacterSet=["", "ISO 2022 IR 87"]))
+    assert (after.PhotometricInterpretation, after.SpecificCharacterSet[1]) == ("MONOCHROME2", "ISO 2022 IR 87")

@@ -1,6 +1,7 @@
 import io
 import tracemalloc
 
+import gdcm
 import numpy as np
 import pytest
 from dicom_samples import anatomy, image, ink, read, saved, scrubbed, scrubber
@@ -128,3 +129,45 @@ def test_a_long_file_needs_memory_for_a_few_frames(tmp_path):
         tracemalloc.stop()
     assert peak < 30 * frame.nbytes
     assert (tmp_path / "out").read_bytes().endswith(frame.tobytes() * 2)
+
+
+def compressed_by_gdcm(dataset, syntax, path):
+    path.write_bytes(saved(dataset))
+    reader, coder, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
+    reader.SetFileName(str(path))
+    assert reader.Read()
+    coder.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.GetTSType(syntax)))
+    coder.SetInput(reader.GetImage())
+    assert coder.Change()
+    writer.SetFileName(str(path))
+    writer.SetFile(reader.GetFile())
+    writer.SetImage(coder.GetOutput())
+    assert writer.Write()
+    return read(path.read_bytes())
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+@pytest.mark.parametrize("syntax", [uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEG2000Lossless])
+def test_lossless_streams_are_decoded_only_to_clear_high_bits(syntax, hidden, tmp_path):
+    values = anatomy().astype("<u2")
+    dataset = compressed_by_gdcm(image(values | (NAME & hidden).astype("<u2") << 13), syntax, tmp_path / "file")
+    dataset.BitsStored, dataset.HighBit = 12, 11
+    after = scrubbed(dataset, burned_in="never")
+    assert after.file_meta.TransferSyntaxUID == (uid.ExplicitVRLittleEndian if hidden else syntax)
+    assert (after.PixelData if hidden else after.pixel_array.tobytes()) == values.tobytes()
+
+
+def test_one_bit_frames_that_do_not_end_on_a_byte():
+    pages = np.stack([(NAME | MARK)[:159, :255]] * 2)
+    dataset = image(pages.astype("u1"), uid.MultiFrameSingleBitSecondaryCaptureImageStorage)
+    dataset.BitsAllocated, dataset.BitsStored, dataset.HighBit = 1, 1, 0
+    dataset.PixelData = np.packbits(pages, bitorder="little").tobytes()
+    bits = np.unpackbits(np.frombuffer(scrubbed(dataset).PixelData, "u1"), count=pages.size, bitorder="little")
+    assert np.array_equal(bits.reshape(pages.shape), [MARK[:159, :255]] * 2)
+
+
+def test_bytes_packed_in_big_endian_words():
+    dataset = image(written(255, "u1"), CAPTURE, syntax=uid.ExplicitVRBigEndian)
+    dataset.add_new("PixelData", "OW", np.frombuffer(dataset.PixelData, "u2").byteswap().tobytes())
+    after = scrubbed(dataset).pixel_array
+    assert not after[NAME].any() and np.array_equal(after[40:], written(255, "u1")[40:])
