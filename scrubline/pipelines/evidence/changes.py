@@ -29,6 +29,10 @@ class Change(NamedTuple):
     stretches: list[Stretch]
 
     @property
+    def after(self) -> str:
+        return "".join(stretch.after for stretch in self.stretches)
+
+    @property
     def has_findings(self) -> bool:
         return any(stretch.finding for stretch in self.stretches)
 

@@ -109,6 +109,7 @@ class Totals:
         seen, variance = self._seen.get(key, 0), self._variance.get(key, 0)
         unseen = max(self._estimate.get(key, 0) - seen, 0)
         one_more = (self._most_weight if anywhere else self._weight[key]) - 1
+        one_more = max(one_more, variance / unseen if unseen else 0)  # one more bunch, where they come in bunches
         low = _gamma_quantile(unseen, variance, _TAIL)
         high = _gamma_quantile(unseen + one_more, variance + one_more**2, 1 - _TAIL)
         return Total(seen, seen + unseen, seen + min(low, unseen), seen + max(high, unseen))

@@ -14,7 +14,7 @@ from scrubline.findings import Finding
 from scrubline.pipelines.evidence.contents import Contents, Leaf, contents_of, header_of, opened, row_of
 from scrubline.pipelines.evidence.intervals import Cluster, Stratum, Totals
 from scrubline.pipelines.evidence.past_run import Batch, PastRun, findings_of
-from scrubline.pipelines.evidence.stand_ins import StandIns, Suspect, is_covered, without_markers
+from scrubline.pipelines.evidence.stand_ins import Original, StandIns, Suspect, is_covered, without_markers
 from scrubline.pipelines.evidence.wording import TOTAL_COLUMNS, total_cells
 from scrubline.pipelines.guard import failing_closed, silence_libraries
 from scrubline.pipelines.job.required_models import pinned, resolve_models
@@ -75,7 +75,7 @@ class Rescan:
                 sightings[entry.id].failed = True
         # Where the run replaced nothing, nothing is ours.
         mixed = [e for e in batch.entries if e.findings and e.id in sightings and sightings[e.id].in_text]
-        sources = {entry.id: self._text_of(item) for entry, item in self._run.sources(batch.task, mixed)}
+        sources = {entry.id: self._original(entry, item) for entry, item in self._run.sources(batch.task, mixed)}
         for entry in batch.entries:
             sighting = sightings.get(entry.id, _Sighting(failed=True))
             counts: Counter[Any] = Counter(records=1, unread=int(sighting.failed))
@@ -99,7 +99,7 @@ class Rescan:
             texts, parts, self._toolkit.text.scrub_parts(parts) if parts else (), strict=True
         ):
             for finding in result.findings:
-                if value := part.text[finding.start : finding.end].strip("\0\n "):
+                if value := part.text[finding.start : finding.end].strip("*\n "):
                     sighting.in_text.setdefault((finding.label, value), Suspect(finding.label, value, leaf.path))
 
     def _look_at_scan(self, scan: bytes | Path, changed: set[str | None]) -> list[Finding]:
@@ -109,20 +109,22 @@ class Rescan:
         whole = [f for f in found if f.detector.startswith("ps3.15@") and f.label in ("PERSON", "DATE", "UID")]
         return [*(finding for finding in found if finding.box), *(f for f in whole if f.field not in changed)]
 
-    def _text_of(self, item: Item) -> str | None:
+    def _original(self, entry: Entry, item: Item) -> Original | None:
         with suppress(Withheld), failing_closed():
             contents = contents_of(item.content, row_of(item.content, self._limits))
             headers = [leaf for scan in contents.scans for leaf in header_of(scan, self._limits, _PROSE)]
-            return "\0".join([item.name, *(leaf.text for leaf in (*contents.texts, *headers))])
+            texts = [Leaf(item.name, "", "(path)"), *contents.texts, *headers]  # a path can give fields
+            return self._stand_ins.original(texts, findings_of(entry), set(entry.mentions or ()))
         return None
 
-    def _judge(self, entry: Entry, sighting: _Sighting, source: str | None, counts: Counter[Any]) -> None:
+    def _judge(self, entry: Entry, sighting: _Sighting, source: Original | None, counts: Counter[Any]) -> None:
         left = [
             *self._stand_ins.left(list(sighting.in_text.values()), findings_of(entry), source),
             *(Suspect(finding.label, "", finding.field or _PIXELS) for finding in sighting.elsewhere),
         ]
         missed = [suspect for suspect in left if not self._was_meant(suspect, entry)]
-        counts.update(("missed" if suspect in missed else "kept", suspect.label) for suspect in left)
+        counts.update(("kept", suspect.label) for suspect in left if self._was_meant(suspect, entry))
+        counts.update(("missed", suspect.label) for suspect in missed)
         counts.update(("field", suspect.field) for suspect in missed)
         counts["records with misses"] = int(bool(missed))
         if missed and len(self._examples) < _MOST_RECORDS_LISTED:

@@ -13,7 +13,7 @@ from pathlib import Path
 from scrubline.errors import UsageError, Withheld
 from scrubline.findings import Finding
 from scrubline.pipelines.evidence.changes import Change, WatchedToolkit, header_changes, header_values
-from scrubline.pipelines.evidence.contents import Contents, contents_of, row_of
+from scrubline.pipelines.evidence.contents import Contents, Leaf, contents_of, row_of
 from scrubline.pipelines.evidence.past_run import NO_SOURCE, Batch, PastRun, findings_of
 from scrubline.pipelines.evidence.thumbnails import data_uri, picture_frame, scan_frame
 from scrubline.pipelines.guard import failing_closed, silence_libraries
@@ -26,7 +26,8 @@ from scrubline.provenance.report import render
 
 DEFAULT_SAMPLE = 60
 _POOL = 50_000  # journal entries among which the least certain are sought
-_CONTEXT, _MOST_FIELDS, _MOST_STRETCHES = 1200, 150, 400
+_SHORT, _CONTEXT = 60, 1200  # characters
+_MOST_FIELDS, _MOST_STRETCHES = 150, 400
 
 
 @dataclass
@@ -38,12 +39,31 @@ class _Card:
     header: dict[str, str] = field(default_factory=dict)  # the source's
     before: list[str] = field(default_factory=list)  # pictures
     after: list[str] = field(default_factory=list)
-    written: list[str] = field(default_factory=list)  # the output's strings
+    written: list[Leaf] = field(default_factory=list)  # the output's strings
     differs: bool = False  # from what the policy makes of the source today
 
     @property
     def least_sure(self) -> Finding | None:
         return min(self.findings, key=lambda finding: finding.score, default=None)
+
+    def settle(self) -> None:
+        """Keep as `changes` what is worth two columns, and as `written` what else the output holds."""
+        shown = [change for change in self.changes if change.has_findings or len(change.after) > _SHORT]
+        shown = sorted(shown, key=lambda change: not change.has_findings)[:_MOST_FIELDS]
+        if self.header:
+            self.written = [Leaf(each.after, each.field, each.field) for each in self.changes if each not in shown]
+        else:
+            everything = "\0".join(leaf.text for leaf in self.written)
+            self.differs = any(change.after.strip() not in everything for change in shown)
+            afters = [] if self.differs else [change.after.strip() for change in shown if change.after.strip()]
+            self.written = [leaf for leaf in self.written if not _repeats(leaf.text, afters)]
+        self.written = list(dict.fromkeys(self.written))[:_MOST_FIELDS]
+        self.changes = [Change(each.field, each.stretches[:_MOST_STRETCHES]).shortened(_CONTEXT) for each in shown]
+
+
+def _repeats(text: str, shown: list[str]) -> bool:
+    """A shard's `text` may be several fields, joined."""
+    return text.strip() in shown or "\n\n" in text and any(each in text for each in shown)
 
 
 def write_privately(path: Path, page: str) -> None:
@@ -81,12 +101,7 @@ class Review:
             with suppress(Withheld), failing_closed():
                 self._after(cards[entry.id], contents)
         for card in cards.values():
-            afters = ("".join(stretch.after for stretch in change.stretches).strip() for change in card.changes)
-            card.differs = not card.header and not all(
-                any(text in each for each in card.written) for text in afters if text
-            )
-            shown = sorted(card.changes, key=lambda change: not change.has_findings)[:_MOST_FIELDS]
-            card.changes = [Change(c.field, c.stretches[:_MOST_STRETCHES]).shortened(_CONTEXT) for c in shown]
+            card.settle()
             yield card
 
     def _before(self, entry: Entry, item: Item) -> _Card:
@@ -103,7 +118,7 @@ class Review:
 
     def _after(self, card: _Card, contents: Contents) -> None:
         card.after += self._pictures(contents, card, outlined=False)
-        card.written += [leaf.text for leaf in contents.texts]
+        card.written += [] if card.header else contents.texts
         if card.header and contents.scans:
             card.changes = list(
                 header_changes(card.header, header_values(contents.scans[0], self._limits), card.findings)

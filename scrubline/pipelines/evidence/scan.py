@@ -74,7 +74,7 @@ class Scan:
                 clusters = (Cluster(self._count(c, Path(folder), sample), c.population) for c in stratum.clusters)
                 totals.add(Stratum(clusters, stratum.population))
             proposed = self._proposal.policy([source.name for source in self.listing.sources], bool(self.show))
-        seconds, cores = totals.of("seconds", anywhere=False), _cores()
+        cost = totals.of("microseconds", anywhere=False)
         sources = totals.under("source", anywhere=False)
         return {
             "files": len(self.listing.sources),
@@ -92,8 +92,8 @@ class Scan:
             ],
             "reasons": {status: _plain(totals.under(status)) for status in ("withheld", "dropped")},
             "notes": _plain(totals.under("note")),
-            "cpu_seconds": {name: round(getattr(seconds, name), 2) for name in ("estimate", "low", "high")},
-            "cores": cores,
+            "cpu_seconds": {name: round(getattr(cost, name) / 1e6, 2) for name in ("estimate", "low", "high")},
+            "cores": _cores(),
             "proposed_policy": proposed,
             "warnings": list(self._warnings(sampler)),
         }
@@ -121,7 +121,7 @@ class Scan:
                 self._met.add(source)
                 _discard(outcome)
                 outcome, seconds = self._timed(item, folder)
-            counts["seconds"] += seconds  # type: ignore[assignment]
+            counts["microseconds"] += round(seconds * 1e6)
         counts.update(["records", outcome.status, ("source", source)])
         counts.update([(outcome.status, outcome.reason)] if outcome.reason else [])
         counts.update(("note", note) for note in {*outcome.notes, *record.origin.notes})
