@@ -29,7 +29,7 @@ def windows_with_text(pixels: np.ndarray, coarse: np.ndarray, known: list[np.nda
     for outline in cv2.findContours(hints, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         hint = box_around(outline[:, 0] / GATE_SCALE, pixels.shape, margin=1)
         if _could_be_line(outline):
-            down = 8 + min(hint.w, hint.h) * 0.7
+            down = 8 + min(hint.w, hint.h, 48) * 0.7
             windows.append(grown(hint, pixels.shape, down + 12, down))
     return [_in_whole_blocks(window, pixels.shape) for window in _joined(windows)]
 

@@ -33,12 +33,20 @@ def test_a_span_maps_to_the_boxes_of_its_words():
     assert left - 14 <= box.x <= left and right <= box.x + box.w <= right + 14
 
 
+def test_a_label_is_a_word_of_its_own_even_with_no_space_after_it():
+    (line,) = read_lines(np.asarray(page("Reference:88230417")))
+    (box,) = line.boxes(line.text.index("8"), len(line.text))
+    colon = 20 + ImageFont.load_default(22).getlength("Reference:")
+    assert colon - 14 <= box.x <= colon + 1
+
+
 @pytest.mark.parametrize(
     ("font", "text"),
     [
         ("DejaVuSans.ttf", "Лариса Жданова"),
         ("DejaVuSans.ttf", "Казань, переулок Южный 47"),
         ("DejaVuSans.ttf", "ВЕРА САХАРОВА"),
+        ("DejaVuSans.ttf", "КОМАРОВ"),
         ("DejaVuSans.ttf", "Name: Фёдор Щукин, tel 555 0199"),
         ("DejaVuSans.ttf", "خالد بن يوسف"),
         ("Lohit-Devanagari.ttf", "कविता जोशी 1979"),
