@@ -40,7 +40,10 @@ def release(
     table, entry = fit(table, entry)
     acted_on = [name for name, column in entry.columns.items() if column.by_column or column.shuffle]
     quasi = entry.with_role("quasi") if entry.has_target else []
-    require_columns(table, [*acted_on, *quasi, *entry.with_role("sensitive"), *filter(None, [entry.subject])])
+    # A misspelt identifier would be scrubbed only as text. Paths into nested cells are no columns.
+    identifiers = [name for name in entry.with_role("identifier") if not set(name) & set(".[")]
+    needed = [*acted_on, *quasi, *identifiers, *entry.with_role("sensitive")]
+    require_columns(table, filter(None, [*needed, entry.subject]))
     for name, column in entry.columns.items():
         if name in quasi or (column.changes_numbers and column.role not in ("keep", "sensitive")):
             table, entry = _rule_dates(table, name, entry, policy.dates, shifts)

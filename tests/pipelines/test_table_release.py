@@ -157,9 +157,10 @@ def test_an_impossible_target_is_refused_with_the_nearest(target, message):
         released(patients(40) | {"id": list("abcd") * 10}, ROLES, **target)
 
 
-def test_a_missing_column_is_refused_with_the_nearest():
+@pytest.mark.parametrize("role", ["quasi", "sensitive", "identifier"])
+def test_a_missing_column_is_refused_with_the_nearest(role):
     with pytest.raises(UsageError, match="did you mean `age`"):
-        released(patients(10), {"agee": QUASI}, k=2)
+        released(patients(10), {"sex": QUASI, "agee": {"role": role}}, k=2)
 
 
 def test_files_that_spell_a_name_differently_leave_no_raw_column():
