@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from scrubline.errors import UsageError
 from scrubline.keyfile import read_key
 from scrubline.keys import Keys
+from scrubline.provenance.erasures import INTENT, UNFINISHED
 from scrubline.provenance.output import MANIFEST, PRIVATE, RECORDS, REPORT, RESULTS, NoManifest, Output, read_manifest
 from scrubline.provenance.tally import STATUSES
 from scrubline.storage import Store
@@ -45,6 +46,7 @@ def verify(out: str | os.PathLike[str], key: bytes | None = None) -> Verdict:
     except NoManifest as error:
         return Verdict([str(error)])
     verdict = Verdict(signature_checked=key is not None)
+    verdict.problems += [UNFINISHED] if INTENT in names else []
     if key is not None:
         verdict.problems += _signature_problems(Output(out, Keys(key)), manifest, names)
     try:

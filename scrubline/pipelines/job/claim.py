@@ -12,6 +12,7 @@ from scrubline.keys import Keys
 from scrubline.pipelines.job.listing import Source
 from scrubline.pipelines.job.request import Request
 from scrubline.policy.summary import policy_hash
+from scrubline.provenance.erasures import INTENT, UNFINISHED
 from scrubline.provenance.output import MANIFEST, PLAN, PRIVATE, PROVENANCE, Output
 from scrubline.storage import Store
 
@@ -55,6 +56,12 @@ def stored_plan(output: Output, identity: dict[str, str]) -> dict[str, Any] | No
             more = "; to write only what is new, add --after with this folder" if name == "input" else ""
             raise refusal(reason, more)
     return plan
+
+
+def settled_manifest(output: Output) -> dict[str, Any]:
+    if output.store.size(INTENT) is not None:
+        raise UsageError(UNFINISHED)
+    return output.manifest()
 
 
 def refusal(reason: str, more: str = "") -> UsageError:

@@ -79,7 +79,7 @@ class Driver:
             return None
         try:
             output = Output(url, self._keys)
-            manifest = output.manifest()
+            manifest = claim.settled_manifest(output)
             if output.store.size(PLAN) is None:
                 raise UsageError("its __provenance/private folder is missing")
         except UsageError as error:
@@ -89,7 +89,7 @@ class Driver:
         return output, manifest
 
     def _already_done(self) -> dict[str, Any]:
-        manifest, store = self._output.manifest(), self._output.store
+        manifest, store = claim.settled_manifest(self._output), self._output.store
         store.remove(WORK)
         if missing := {shard["path"] for shard in manifest["shards"]} - set(store.names()):
             raise UsageError(f"this run was complete, but {len(missing)} of its shards have gone: choose a new folder")

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from scrubline import __version__
 from scrubline.errors import RunFailed
 from scrubline.keys import DERIVATION_VERSION
+from scrubline.pipelines.forget.joins import bury_keys
 from scrubline.pipelines.job.fragments import join_fragments
 from scrubline.pipelines.job.job import Job
 from scrubline.pipelines.records.links import Links
@@ -90,6 +91,7 @@ def finish(job: Job, plan: dict[str, Any], totals: Totals) -> dict[str, Any]:
     manifest["warnings"] += write_dicom_index(output, manifest)
     describe_dataset(output, manifest)
     totals.links.wanted.clear()
+    bury_keys(output, totals.links, job.policy)
     output.write_private(LINKS, totals.links.as_dict())
     signed = output.write_signed(MANIFEST, manifest)
     output.store.remove(WORK)

@@ -13,6 +13,7 @@ from scrubline.errors import RunFailed
 from scrubline.formats.read import read
 from scrubline.formats.records import Document, Origin, Picture, Record, Row, Unreadable
 from scrubline.formats.shards import to_json
+from scrubline.pipelines.forget.joins import left_by_erased
 from scrubline.pipelines.job.batches import UNCHANGED, Released, content_digest
 from scrubline.pipelines.job.fragments import fragment_name
 from scrubline.pipelines.job.isolation import Direct, Isolated
@@ -109,8 +110,8 @@ class TaskRun:
         mentions = list(dict.fromkeys(value_mark(keys, value) for value in dict.fromkeys(outcome.mentions)))
         if self._erasures and self._erasures.covers([digest, subject, *mentions], outcome.value):
             outcome.set_aside("dropped", ERASED)
-            outcome = replace(outcome, dicom=None, links=None)
-            subject, mentions = None, []
+            outcome = replace(outcome, dicom=None, links=left_by_erased(outcome.links, subject, self._erasures))
+            subject, mentions, digest, source, member = None, [], None, "", ""  # a file's name may be theirs
         place = None
         if outcome.status == "written":
             outcome.notes += record.origin.notes

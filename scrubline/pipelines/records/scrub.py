@@ -185,9 +185,13 @@ class RecordScrubber:
         outcome.findings, outcome.subject, outcome.dicom = list(scan.findings), scan.subject, scan.index
         outcome.notes += scan.notes
         outcome.mentions += [*scan.keys.values(), *(value for _, value in (scan.subject.known if scan.subject else ()))]
-        if self._joined and scan.subject:
+        if scan.subject:
+            # Links are stored, and the roster never is.
+            on_roster = self.toolkit.people.subject(scan.subject.id, site).known
             outcome.links = Links()
-            outcome.links.add_known(scan.subject)
+            outcome.links.add_known(
+                replace(scan.subject, known=tuple(p for p in scan.subject.known if p not in on_roster))
+            )
             for keyword in self._joined & scan.keys.keys():
                 key = key_name(keyword, scan.keys[keyword], site)
                 outcome.links.offered[key] = 1
