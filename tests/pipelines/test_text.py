@@ -34,6 +34,12 @@ def test_a_name_found_in_one_part_is_found_in_all():
     assert notes.content == f"ticket closed by {name.content.lower()} today"
 
 
+def test_a_name_that_is_an_ordinary_word_is_repeated_only_where_it_is_used_as_one():
+    parts = [Part("Stone", "last_name"), Part("Stone left. Stone the fruit, then skim a stone.")]
+    notes = pipeline_with(default_action="placeholder", min_score={"PERSON": 0.95}).scrub_parts(parts)[1]
+    assert notes.content.startswith("<PERSON> left.") and notes.content.endswith("a stone.")
+
+
 def test_a_cue_does_not_reach_into_the_next_part():
     results = pipeline_for("standard").scrub_parts(
         [Part("passport"), Part("441722901"), Part("password:"), Part("a1b2c3")]
@@ -42,9 +48,9 @@ def test_a_cue_does_not_reach_into_the_next_part():
 
 
 def test_a_kept_label_is_neither_changed_nor_reported():
-    text = "Mail Greta.Halvorsen@postbox.org now"
-    result = pipeline_with(actions={"EMAIL": "keep"}).scrub(text)
-    assert (result.content, result.findings) == (text, [])
+    text = "Mail Greta Halvorsen at Greta.Halvorsen@postbox.org"
+    result = pipeline_with(actions={"EMAIL": "keep"}, default_action="placeholder").scrub(text)
+    assert result.content == "Mail <PERSON> at Greta.Halvorsen@postbox.org" and len(result.findings) == 1
 
 
 def test_an_action_switches_a_kept_label_on():

@@ -16,14 +16,19 @@ from scrubline.policy import Policy
 
 # The models' labels for each of ours.
 _MODEL_LABELS = {"PERSON": "PERSON", "LOCATION": "LOCATION", "ORG": "ORG", "NORP": "ETHNICITY"}
+_ONLINE = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE"})
 # A word inside one of these is not a name, so they are sought even where the policy keeps them.
-_SHIELDS = frozenset({"EMAIL", "URL", "PROFILE_URL", "HANDLE", "ADDRESS", "CONDITION", "MEDICINE"})
+_SHIELDS = _ONLINE | {"ADDRESS", "CONDITION", "MEDICINE"}
 _NO_SHIELDS = GUESSED | {"DATE", "DURATION"}
 _NOT_PRIVATE = frozenset({"PERSON", "ORG", "LOCATION", "DATE", "DURATION", "URL", "MONEY", "IMAGE_DATA", "CASE_NUMBER"})
 _TIE = 200  # characters between a name and the private data that it is tied to
 _PUBLIC_FIGURE_TIE = 30
 _LONGEST_NAME = 60
-_NAME_WORD = re.compile(r"[^ \0]{3,}")
+_NAME_WORD = re.compile(r"[^ \0]{2,}")
+_OBJECT_FOLLOWS = re.compile(
+    rb" (?:the|an?|I|you|we|s?he|it|they|this|that|there|my|your|our|his|her|their|me|us|of)\b"
+)
+_PATH_END = re.compile(rb"[?,;|#]")
 _SENTENCE_START = re.compile(rb"(?:^|[.!?:\n\0])[\s\"'(*>-]*$")
 
 
@@ -60,8 +65,8 @@ class EntityFinder:
         found += (f for f in matched if f.label == "PERSON" and (f.score > names.DOUBTFUL or self._is_name(view, f)))
         if only_tied:
             found = [finding for finding in found if finding.label != "PERSON" or self._is_tied(view, finding, private)]
-        hosts = Spans(_host(view, f) for f in matched if f.label == "URL")
-        found += (f for f in self._repeats(view, found) if not hosts.overlap(f.start, f.end))
+        online = Spans(_host(view, f) if f.label == "URL" else (f.start, f.end) for f in matched if f.label in _ONLINE)
+        found += (repeat for repeat in self._repeats(view, found) if not online.overlap(repeat.start, repeat.end))
         return found, uncovered
 
     def _plausible(self, view: View, guessed: list[Finding], matched: list[Finding]) -> Iterator[Finding]:
@@ -99,7 +104,7 @@ class EntityFinder:
         return name.detector == fields.DETECTOR or private.overlap(name.start - reach, name.end + reach)
 
     def _repeats(self, view: View, found: list[Finding]) -> Iterator[Finding]:
-        """Each word of a name wherever else it stands; an ordinary word only with a capital, inside a sentence."""
+        """Each word of a name wherever else it stands; an ordinary or very short word only where it has a capital."""
         people = [finding for finding in found if finding.label == "PERSON"]
         if not people:
             return
@@ -108,7 +113,8 @@ class EntityFinder:
             name = words[person.start : person.end]
             for word in _NAME_WORD.findall(name):
                 if word not in names.NOT_NAMES and f" {word} " not in automaton:
-                    automaton.add_word(f" {word} ", (len(word), self._models.is_common_word(word), person))
+                    is_common = len(word) < 3 or self._models.is_common_word(word)
+                    automaton.add_word(f" {word} ", (len(word), is_common, person))
             if " " in name.strip() and len(name) <= _LONGEST_NAME:
                 automaton.add_word(f" {name} ", (len(name), False, person))
         if not automaton:
@@ -119,7 +125,7 @@ class EntityFinder:
             start, end = last - 1 - length, last - 1
             if self._policy.source_code and view.text[start:end].islower():
                 continue
-            if known.contain(start, end) or (is_common and not _is_capitalised_inside_sentence(view, start, end)):
+            if known.contain(start, end) or (is_common and not _is_used_as_name(view, start, end)):
                 continue
             repeat = Finding("PERSON", start, end, person.score, "repeat@1")
             if not eponyms.is_eponym(view, repeat):
@@ -152,8 +158,8 @@ def _not_identifiers(view: View, found: list[Finding], comments: Spans) -> Itera
 
 def _shield(view: View, finding: Finding) -> tuple[int, int]:
     """A URL's query can hold anything, a name included."""
-    query = view.data.find(b"?", finding.start, finding.end) if finding.label == "URL" else -1
-    return finding.start, finding.end if query < 0 else query
+    query = _PATH_END.search(view.data, finding.start, finding.end) if finding.label == "URL" else None
+    return finding.start, query.start() if query else finding.end
 
 
 def _host(view: View, url: Finding) -> tuple[int, int]:
@@ -161,5 +167,7 @@ def _host(view: View, url: Finding) -> tuple[int, int]:
     return url.start, url.end if path < 0 else path
 
 
-def _is_capitalised_inside_sentence(view: View, start: int, end: int) -> bool:
-    return view.text[start:end].istitle() and not _SENTENCE_START.search(view.data, max(start - 8, 0), start)
+def _is_used_as_name(view: View, start: int, end: int) -> bool:
+    """At the start of a sentence the capital says nothing, so "Mark the date" is told by what follows."""
+    starts_sentence = _SENTENCE_START.search(view.data, max(start - 8, 0), start)
+    return view.text[start:end].istitle() and not (starts_sentence and _OBJECT_FOLLOWS.match(view.data, end))

@@ -10,7 +10,8 @@ from scrubline.findings import Finding
 DOUBTFUL = 0.6  # a finding with no higher score counts only if none of its words is an ordinary one
 
 NOT_NAMES = word_set(
-    """mr mrs ms miss dr prof sir madam shri smt sri the and for from with von van der den del bin jr sr son who was has
+    """de di da du la le al el st sh us me we he be do if up ok
+    mr mrs ms miss dr prof sir madam shri smt sri the and for from with von van der den del bin jr sr son who was has
     but not you your his her she our are also justice judge hon ble adv lord lady saint here there this that by in on at
     of or to is i im my so it as an no yes dob age sex gender date phone tel email address mrn id born name aged about
     resident late"""
