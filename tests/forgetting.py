@@ -25,7 +25,7 @@ CLINIC = {
     ],
     "tables": [{"match": "labels.csv", "name": "labels", "subject": "mrn", "columns": {"finding": {"role": "keep"}}}],
 }
-FOOTER = "Seen by Dr Lucian Ferreira. Clinic phone: +44 20 7946 0999."
+FOOTER = "Seen by Dr Margaret Lindqvist. Clinic phone: +44 20 7946 0999."
 
 
 def clinic():

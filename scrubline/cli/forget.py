@@ -10,7 +10,7 @@ from scrubline.cli.person import add_person, counted, person_of, printable, publ
 from scrubline.errors import UsageError
 from scrubline.keyfile import read_key
 from scrubline.pipelines.forget.forget import Preview, finish_interrupted, forget, preview
-from scrubline.pipelines.forget.search import DOUBTFUL, NAME, Match
+from scrubline.pipelines.forget.matches import DOUBTFUL, NAME, Match
 
 _MOST_LISTED = 20
 _QUESTIONS = {
@@ -52,7 +52,7 @@ class _User:
 
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
-        self._can_ask = args.file != "-" and sys.stdin is not None and sys.stdin.isatty()
+        self._can_ask = sys.stdin is not None and sys.stdin.isatty()
         self._screen = sys.stderr if args.json else sys.stdout
         self.has_seen = False
         self.finished: dict[str, Any] | None = None

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def add_person(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("out", metavar="OUT")
-    add("identifiers", nargs="*", metavar="IDENTIFIER", help="one person's ID, contact, name, pseudonym or record id")
+    meaning = "one person's ID, contact, name, pseudonym or record id"
+    # With "*", argparse before Python 3.13 refuses identifiers that follow a flag.
+    add("identifiers", nargs="+", default=[], metavar="IDENTIFIER", help=meaning).required = False
     add("--from", dest="file", metavar="FILE", help="identifiers, one a line, kept out of shell history; - for stdin")
     add("--subject", action="append", default=[], metavar="ID", help="an ID as the subject field or PatientID has it")
     add("--site", help="the site whose ID it is, where several have it")

@@ -8,7 +8,8 @@ from scrubline.cli.person import add_person, counted, person_of, printable, publ
 from scrubline.errors import UsageError
 from scrubline.keyfile import read_key
 from scrubline.keys import Keys
-from scrubline.pipelines.forget.search import CERTAIN, DOUBTFUL, NAME, Match, Search
+from scrubline.pipelines.forget.matches import CERTAIN, DOUBTFUL, NAME, Match
+from scrubline.pipelines.forget.search import Search
 from scrubline.provenance.output import Output
 from scrubline.provenance.trace import Release, name_text
 

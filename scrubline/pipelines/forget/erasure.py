@@ -10,8 +10,17 @@ from scrubline.errors import UsageError
 from scrubline.formats.tables import load_table
 from scrubline.pipelines.forget.hits import at_places
 from scrubline.pipelines.forget.joins import SOMEONE_ERASED, key_marks, sites_of
+from scrubline.pipelines.forget.matches import (
+    CERTAIN,
+    DOUBTFUL,
+    SHORTEST_TELLING_NUMBER,
+    Found,
+    Match,
+    Needs,
+    spent_marks,
+)
 from scrubline.pipelines.forget.references import referring_rows
-from scrubline.pipelines.forget.search import CERTAIN, DOUBTFUL, SHORTEST_TELLING_NUMBER, Found, Match, Needs, Search
+from scrubline.pipelines.forget.search import Search
 from scrubline.pipelines.forget.shard_files import Place
 from scrubline.pipelines.table_release import failing_rows, measure
 from scrubline.policy.tables import TablePolicy
@@ -107,7 +116,11 @@ def _remember_values(search: Search, erasure: Erasure, found: Found, agreed: Nee
     keys, taken = search.release.output.keys, {record.id for record in erasure.erased}
     for clue in found.clues:
         left = [match.record for match in found.matches if match.clue is clue and match.record.id not in taken]
-        if clue.is_partial or not clue.needs <= agreed or any(record.subject is None for record in left):
+        if clue.is_partial:
+            continue
+        if erasure.subjects:
+            erasure.remembered.marks |= spent_marks(keys, clue)
+        if not clue.needs <= agreed or any(record.subject is None for record in left):
             continue
         is_theirs_alone = clue.is_given and not clue.is_id and not left
         everywhere = is_theirs_alone and not clue.term.is_name

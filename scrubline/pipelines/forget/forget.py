@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 from scrubline.keys import Keys
 from scrubline.pipelines.forget.commit import commit, roll_forward
 from scrubline.pipelines.forget.erasure import Erasure, plan_erasure
-from scrubline.pipelines.forget.search import CERTAIN, DOUBTFUL, NAME, Found, Match, Needs, Person, Search
+from scrubline.pipelines.forget.matches import CERTAIN, DOUBTFUL, NAME, Found, Match, Needs
+from scrubline.pipelines.forget.search import Person, Search
 from scrubline.provenance.lock import locked
 from scrubline.provenance.output import Output
 from scrubline.provenance.trace import Release
@@ -78,6 +79,9 @@ def _agreed(found: Found, user: User) -> Needs:
     agreed = CERTAIN
     for need in (NAME, DOUBTFUL):
         taken = {match.record.id for match in found.best(agreed)}
-        if user.agrees_to(need, [match for match in found.best(agreed | {need}) if match.record.id not in taken]):
+        at_stake = [match for match in found.best(agreed | {need}) if match.record.id not in taken]
+        if need == NAME and not at_stake:  # those that are doubtful as well
+            at_stake = [match for match in found.best() if NAME in match.needs]
+        if user.agrees_to(need, at_stake):
             agreed |= {need}
     return agreed

@@ -11,8 +11,9 @@ from scrubline.pipelines.forget.shard_files import Place, Shard
 from scrubline.provenance.erasures import ERASED, value_mark
 from scrubline.provenance.spelling import Literals
 from scrubline.provenance.trace import Release, Traced, is_in, name_text, traced
+from scrubline.scrubbers.text.encryption import BadToken, Cipher
 
-FOUND, LITERAL, PATH = "the value was found and replaced", "the value is still there", "the source's path has the value"
+FOUND, LITERAL, PATH = "{} was found and replaced", "{} is still there", "{} is in the path of its source"
 
 
 class Hit(NamedTuple):
@@ -25,11 +26,11 @@ def find_hits(release: Release, shards: Mapping[str, Shard], spellings: Iterable
     marks = {value_mark(release.output.keys, spelling): spelling for spelling in spellings}
     if not marks:
         return []
-    literals = Literals(marks.values())
+    literals, cipher = Literals(marks.values()), Cipher(release.output.keys)
     written: defaultdict[str, defaultdict[Place, list[str]]] = defaultdict(lambda: defaultdict(list))
     for shard in shards.values():
         for place, text in shard.texts():
-            if found := literals.found_in(text):
+            if found := literals.found_in(_decrypted(cipher, text)):
                 written[shard.path][place] += found
     hits: list[Hit] = []
     for part, journal in release.journals([*Traced._fields[:-1], "mentions"]):
@@ -37,6 +38,14 @@ def find_hits(release: Release, shards: Mapping[str, Shard], spellings: Iterable
         for record in at_places(part, journal, written):
             hits += (Hit(record, found, LITERAL) for found in written[str(record.shard)][record.item, record.row])
     return [hit for hit in hits if hit.record.reason != ERASED]
+
+
+def _decrypted(cipher: Cipher, text: str) -> str:
+    """A token may stand for a whole cell, with the value somewhere in it."""
+    try:
+        return cipher.restore(text)[0]
+    except BadToken:  # the source's own text looked like one
+        return text
 
 
 def at_places(part: str, journal: pa.Table, places: Mapping[str, Any]) -> Iterator[Traced]:

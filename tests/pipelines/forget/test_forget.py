@@ -107,8 +107,7 @@ def test_the_books_are_those_of_a_run_without_them(out, key, tmp_path, trace, fo
     ["+44 20 7946 0321", "020 7946 0321", "7700412", "Thackeray^Oriane", "ORIANE THACKERAY", "Ms Thackeray"],
 )
 def test_what_is_hers_alone_leads_to_all_her_records(trace, identifier):
-    assert set(HER_SOURCES) - {"photos/48.png"} <= set(sources(trace(identifier))) <= set(HER_SOURCES)
-    assert "photos/48.png" in sources(trace(identifier))
+    assert sources(trace(identifier)) == HER_SOURCES
 
 
 def test_a_pseudonym_leads_to_her_records(out, trace):
@@ -116,7 +115,7 @@ def test_a_pseudonym_leads_to_her_records(out, trace):
     assert sources(trace(pseudonym)) == HER_SOURCES
 
 
-@pytest.mark.parametrize("shared", ["Lucian Ferreira", "+44 20 7946 0999"])
+@pytest.mark.parametrize("shared", ["Margaret Lindqvist", "+44 20 7946 0999"])
 def test_a_shared_value_leads_no_further_than_the_records_that_have_it(out, trace, forget, shared):
     found = trace(shared)
     assert sources(found) == ["notes/all.jsonl"] * 3
@@ -154,7 +153,7 @@ def test_no_later_run_brings_her_back(released, out, key, tmp_path, forget):
 
 def test_a_later_batch_says_that_the_earlier_needs_it_too(released, out, key, key_file, tmp_path):
     run(released / "in", tmp_path / "second", key=key, after=out, **OPTIONS)
-    said = call("forget", tmp_path / "second", "48213907", "--yes", "--key-file", key_file)[1]
+    said = call("forget", tmp_path / "second", "48213907", "--yes", "--doubtful", "take", "--key-file", key_file)[1]
     assert said["earlier_batch"] and said["done"]
     lake = put(tmp_path / "later", {"notes/new.jsonl": [{"mrn": "48213907", "text": "Back again."}]})
     assert run(lake, tmp_path / "third", key=key, after=tmp_path / "second", **OPTIONS)["counts"]["written"] == 0
@@ -164,15 +163,16 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("layout", ["shards", "same"])
-def test_a_kill_at_any_write_is_survived(released, tmp_path, key, key_file, monkeypatch, layout):
+def test_a_kill_at_any_write_is_survived(released, tmp_path, key, key_file, monkeypatch):
+    """In the same layout, where files are both rewritten and removed."""
+
     def erase(out):
         return call("forget", out, "48213907", "--yes", "--key-file", key_file)
 
-    whole = shutil.copytree(released / layout, tmp_path / "whole")
+    whole = shutil.copytree(released / "same", tmp_path / "whole")
     erase(whole)
     for fatal in itertools.count():
-        out, writes = shutil.copytree(released / layout, tmp_path / str(fatal)), itertools.count()
+        out, writes = shutil.copytree(released / "same", tmp_path / str(fatal)), itertools.count()
 
         def dying(real, fatal=fatal, writes=writes, out=out):
             def write(*arguments):
