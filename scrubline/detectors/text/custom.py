@@ -10,7 +10,7 @@ from scrubline.detectors.text.terms import Terms
 from scrubline.detectors.text.view import View, fold
 from scrubline.errors import UsageError
 from scrubline.findings import Finding
-from scrubline.formats.encoding import decode
+from scrubline.formats.encoding import decode, is_binary
 from scrubline.policy import Policy
 from scrubline.policy.labels import ALIASES
 from scrubline.policy.text import UserPattern
@@ -23,7 +23,13 @@ Recognizer = Callable[[View], Iterable[Finding]]
 
 
 def term_list(policy: Policy, terms: list[str], paths: list[str]) -> Terms:
-    return Terms([*terms, *(line for path in paths for line in decode(policy.files[path]).splitlines())])
+    listed = list(terms)
+    for path in paths:
+        text = decode(policy.files[path])
+        if not text.strip() or is_binary(text):  # a failed export would otherwise pass for a list with nothing to find
+            raise UsageError(f"{path} holds no terms: it must be a text file with one on each line")
+        listed += text.splitlines()
+    return Terms(listed)
 
 
 def custom_recognizers(policy: Policy) -> list[Recognizer]:

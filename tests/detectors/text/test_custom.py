@@ -19,6 +19,13 @@ def test_lists_come_from_files(tmp_path, encoding):
     assert_case(pipeline_with(text__deny_files=str(tmp_path / "deny.txt")), "a [[kestrel]] and [[blue herons]]")
 
 
+@pytest.mark.parametrize("content", [b"", b"\n", b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00!\x00"])
+def test_a_file_with_no_terms_is_refused(tmp_path, content):
+    (tmp_path / "deny.txt").write_bytes(content)
+    with pytest.raises(UsageError, match="holds no terms"):
+        pipeline_with(text__deny_files=str(tmp_path / "deny.txt"))
+
+
 def test_a_hundred_thousand_terms():
     pipeline = pipeline_with(text__deny=[f"code{number}" for number in range(100_000)])
     assert_case(pipeline, "[[code99999]] but not code100000")
