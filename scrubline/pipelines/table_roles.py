@@ -26,10 +26,12 @@ _QUASI = re.compile(
     r"|district|city|town|village|language|height|weight|children|lat|latitude|lon|lng|longitude)\b"
 )
 _IDENTIFIER = re.compile(
-    r"^(name|user|patient|customer|employee|student|author)$|\b(id|uuid|guid|mrn|ssn|nhs|e ?mail|(tele)?phone"
-    r"|mobile|fax|(first|last|full|given|family|middle|maiden|sur|fore|nick|user|patient|customer|employee) ?name"
+    r"^(name|user|patient|customer|employee|student|author)$"
+    r"|\b((p|u|patient|user|subject)?id|uuid|guid|mrn|ssn|nhs|e ?mail|(tele)?phone|mobile|fax"
+    r"|(first|last|full|given|family|middle|maiden|sur|fore|nick|user|patient|customer|employee) ?name"
     r"|address|street|passport|licen[cs]e (no|number|plate)|iban|account (no|number)|card (no|number)|ip|password)\b"
 )
+_CODE = re.compile(r"[^\s\d]*\d\S*")
 _INDIRECT_LABELS = {
     "DATE",
     "DATE_OF_BIRTH",
@@ -89,11 +91,13 @@ def _is_prose(cells: Cells) -> bool:
 
 
 def _is_key(cells: Cells) -> bool:
-    """Nearly every row has a value of its own, and it is a code or a serial number rather than a measurement."""
+    """Serial numbers, or codes that are seldom repeated, as a person's are in a table of visits."""
     filled = np.count_nonzero(cells.codes != EMPTY)
-    if filled < 20 or len(cells.values) < 0.98 * filled:
+    if filled < 20:
         return False
     if cells.kind != "number":
-        return not any(" " in value for value in cells.values)
+        return len(cells.values) > filled / 4 and all(_CODE.fullmatch(value) for value in cells.values)
+    if len(cells.values) < 0.98 * filled:
+        return False
     whole = bool((cells.values % 1 == 0).all())
     return whole and (np.ptp(cells.values) < 2 * filled or cells.values[0] >= 1e5)

@@ -14,7 +14,7 @@ def test_roles_come_from_names_and_cells():
         "PatientID": [f"{1000 + row}" for row in range(count)],
         "first_name": chance.choices(["Imelda", "Tobias", "Wanjiru"], k=count),
         "column_7": [f"reader{row}@mailhost.org" for row in range(count)],
-        "ref": [f"X{chance.getrandbits(40):x}" for _ in range(count)],
+        "ref": [f"KX-{700 + row // 2}" for row in range(count)],
         "seen": [f"2021-03-{row % 28 + 1:02}" for row in range(count)],
         "remarks": [f"Came in with a cough that began {row} days ago" for row in range(count)],
         "pulse": [chance.randint(50, 110) for _ in range(count)],

@@ -78,9 +78,9 @@ def mean_is_noisy_enough(ledger, mechanism):
 def quantile_is_noisy_enough(ledger, mechanism):
     """With all rows at the top bound, the first of 12 steps goes down only if its noise makes up half of them."""
     noise = noise_of(mechanism, 1, 0.5, steps=12)
-    rows = round(2 * noise.isf(0.2))
-    misled = (repeated(ledger, "quantile", mechanism, [100] * rows, groups=600)["value"] <= 40).sum()
-    return stats.binomtest(misled, 600, noise.sf(rows / 2)).pvalue > 1e-6
+    rows = round(2 * noise.isf(0.125))
+    misled = (repeated(ledger, "quantile", mechanism, [100] * rows, groups=800)["value"] <= 40).sum()
+    return stats.binomtest(misled, 800, noise.sf(rows / 2)).pvalue > 1e-6
 
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
