@@ -54,7 +54,7 @@ class People:
 
     def __init__(self, policy: Policy) -> None:
         self._site = policy.roster.site if policy.roster else None
-        self._known = _read_roster(policy.roster, policy.files) if policy.roster else {}
+        self._known = read_roster(policy.roster, policy.files) if policy.roster else {}
 
     def __bool__(self) -> bool:
         return bool(self._known)
@@ -115,7 +115,7 @@ def _plain(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
-def _read_roster(roster: Roster, files: dict[str, bytes]) -> dict[str, Known]:
+def read_roster(roster: Roster, files: dict[str, bytes]) -> dict[str, Known]:
     from scrubline.formats.delimited import read_table
 
     try:

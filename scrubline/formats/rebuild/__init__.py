@@ -53,14 +53,14 @@ def writer_for(
         return WorkbookWriter(sink, origin.shape, changes)
     if kind not in _TEXTUAL:
         raise ValueError(f"{kind} holds no rows")
-    stream = _compressing(sink, origin.format.compression)
+    stream = compressing(sink, origin.format.compression)
     finish = sink.flush if stream is sink else stream.close
     if kind == "csv":
         return CsvWriter(stream, finish, origin.shape, changes)
     return JsonWriter(stream, finish, array=bool(origin.shape and origin.shape.array))
 
 
-def _compressing(sink: BinaryIO, compression: str | None) -> Any:
+def compressing(sink: BinaryIO, compression: str | None) -> Any:
     if compression == "gz":
         return gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=sink, mtime=0)
     if compression == "zst":

@@ -1,12 +1,14 @@
 """Which of the policy's `inputs` and `tables` entries apply to a file."""
 
+import difflib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from scrubline.pipelines.records.fields import Rule, Treat, build_rules, flattened, fold, id_text
+from scrubline.errors import Withheld
+from scrubline.pipelines.records.fields import Rule, Treat, build_rules, flattened, fold, id_text, steps_of
 from scrubline.policy import Policy
 from scrubline.policy.inputs import Condition, Fields, Input
 from scrubline.policy.paths import PathTemplate, matches
@@ -44,6 +46,21 @@ class Route:
         """From an archive member's whole name, else from its archive's. None if no template fits."""
         fits = (self.template.parse(each) for each in (name, source)) if self.template else ()
         return next((fields for fields in fits if fields is not None), None)
+
+    @cached_property
+    def check_header(self) -> Callable[[tuple[Any, ...]], list[str]]:
+        return lru_cache(maxsize=256)(self._header_notes)
+
+    def _header_notes(self, header: tuple[Any, ...]) -> list[str]:
+        """A misspelt column would be scrubbed as mere text, so a near miss withholds the row."""
+        named = [*self.table.columns, *filter(None, [self.table.subject])] if self.table else []
+        present = {fold(str(name)) for name in header}
+        unnamed = present - {fold(name) for name in named}
+        missing = [name for name in named if present.isdisjoint((fold(name), *steps_of(name)[:1]))]
+        for name in missing:
+            if difflib.get_close_matches(fold(name), unnamed, n=1, cutoff=0.8):
+                raise Withheld(f"the table has no column `{name}`, but one that is spelt nearly so")
+        return [f"the table has no column `{name}`" for name in missing]
 
     def accepts(self, values_of: Callable[[str], list[Any]]) -> bool:
         return all(_holds(condition, values_of(path)) for path, condition in self.source.where.items())

@@ -203,8 +203,7 @@ class RecordScrubber:
         if outcome.modality == "table":
             if not (route.table and route.table.has_target):
                 outcome.notes.append(NO_K)
-            if route.table and not all(select(row, name) for name in route.table.columns):
-                outcome.notes.append("a column that the policy names is not in the table")
+            outcome.notes += route.check_header(tuple(row))
         elif outcome.findings:
             inner = [key for value in row.values() if isinstance(value, dict) for key in value]
             stale = {key for key in (*row, *inner) if isinstance(key, str) and _STALE.fullmatch(key)}

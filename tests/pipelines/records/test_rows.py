@@ -96,6 +96,16 @@ def test_where_on_dicom_keywords(scrub):
     assert manifest["counts"] == {"written": 1, "dropped": 1, "withheld": 0}
 
 
+def test_a_misspelt_column_withholds_its_table_and_an_absent_one_is_noted(scrub):
+    columns = {"nick_name": {"role": "drop"}}
+    files = {"a.csv": "nickname,age\nbadger,31\n", "b.csv": "height,age\n170,31\n"}
+    out, manifest = scrub(files, settings={"tables": [{"match": "*.csv", "columns": columns}]})
+    assert manifest["reasons"]["withheld"] == {
+        "the table has no column `nick_name`, but one that is spelt nearly so": 1
+    }
+    assert manifest["notes"]["the table has no column `nick_name`"] == 1 and b"badger" not in all_bytes(out)
+
+
 def test_a_wrong_join_keyword_gets_the_nearest():
     with pytest.raises(UsageError, match="AccessionNumber"):
         scrubber_for(fields={"keys": {"a": {"as": "AcessionNumber"}}})
