@@ -117,8 +117,10 @@ def _show(example: "Example") -> None:
     for change in example.changes:
         before, after = Text("  - "), Text("  + ")
         for old, new, found in change.shortened(_CONTEXT).stretches:
-            before.append(printable(f"[{old}|{found.label} {found.score:.2f}]" if found else old), found and "bold red")
-            after.append(printable(f"[{new}]" if found else new), found and "bold green")
+            before.append(
+                printable(f"[{old}|{found.label} {found.score:.2f}]" if found else old), "bold red" if found else ""
+            )
+            after.append(printable(f"[{new}]" if found else new), "bold green" if found else "")
         screen.print(Text(f"  {printable(change.field)}", "dim"), before, after, sep="\n")
     screen.print()
 

@@ -75,6 +75,15 @@ def test_the_report_says_when_the_output_was_changed(scrub, capsys, tmp_path):
     assert call(capsys, "report", out, "--to", out / "page.html")[0] == call(capsys, "report", tmp_path / "in")[0] == 2
 
 
+def test_the_report_and_the_checks_follow_an_erasure(scrub, capsys, key_file):
+    out, _ = scrub({"a.jsonl": letters(3)})
+    assert call(capsys, "forget", out, "ines.1@postbox.net", "--yes", "--key-file", key_file)[0] == 0
+    rescan = ("--rescan", "--policy", "standard", "--fail-on", "EMAIL")
+    assert call(capsys, "verify", out, "--key-file", key_file, *rescan)[0] == call(capsys, "report", out)[0] == 0
+    page = (out / "__provenance/report.html").read_text()
+    assert "Erasures on request" in page and "text/part-00000.parquet" in page and "all 2 records" in page
+
+
 def test_a_result_stands_alone(tmp_path, open_page):
     (tmp_path / "page.html").write_text(render_result(RESULT), encoding="utf-8")
     page = open_page(tmp_path / "page.html")

@@ -53,23 +53,20 @@ def test_the_card_and_the_croissant_file_load_the_data(scrub, key, tmp_path):
     assert len(list(described.records("table-stays"))) == 2 and len(list(described.records("records"))) == 7
 
 
-def test_pictures_alone_load_by_their_config(scrub, key, tmp_path):
+def test_pictures_alone_load_by_their_config(scrub, tmp_path):
     out, _ = scrub({"a.png": picture(), "b.png": picture(20)}, settings=QUICK)
-    describe_again(out, key)
     assert datasets.load_dataset(str(out), "image", split="train", cache_dir=tmp_path / "cache").num_rows == 2
 
 
 def test_a_mirrored_readme_is_left_alone(scrub, key):
     out, _ = scrub({"README.md": "Our notes."}, layout="same", settings={"inputs": [{"match": "**", "path": "keep"}]})
-    describe_again(out, key)
     assert (out / "README.md").read_text() == "Our notes." and verify(out, key).ok
     assert "pseudonymised, not anonymous" in (out / "__provenance/README.md").read_text()
     assert len(list(mlcroissant.Dataset(out / "__provenance/croissant.json").records("records"))) == 1
 
 
-def test_an_output_with_nothing_written_is_described_too(scrub, key):
+def test_an_output_with_nothing_written_is_described_too(scrub):
     out, _ = scrub({"a.png": picture()[:60]}, settings=QUICK)
-    describe_again(out, key)
     assert "configs" not in (out / "README.md").read_text()
     assert json.loads((out / "croissant.json").read_text())["description"].startswith("0 records")
     assert not mlcroissant.Dataset(out / "croissant.json").metadata.issues.errors

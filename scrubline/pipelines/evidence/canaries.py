@@ -29,6 +29,7 @@ from scrubline.provenance.facts import counted
 DEFAULT_SAMPLE = 300
 _TEXT, _PICTURES, _DICOM = "text", "pictures", "DICOM comments"
 _BESIDE_PIXELS = ("PERSON", "EMAIL", "PHONE")  # each costs a pass over the pixels
+_COVERED = 0.8  # of a printed canary, for it to count as caught
 _FEWEST_TRIALS = {_TEXT: 40, _PICTURES: 6, _DICOM: 6}  # of each label: a small corpus is planted several times
 
 
@@ -62,7 +63,7 @@ class Canaries:
 
     def _plant_in(self, item: Item, modality: str, weight: float, cluster: Hashable, dice: random.Random) -> bool:
         """Return whether the record had a place for a canary."""
-        where = {Picture: _PICTURES, DicomFile: _DICOM}.get(type(item.content), _TEXT)  # type: ignore[arg-type]
+        where = {Picture: _PICTURES, DicomFile: _DICOM}.get(type(item.content), _TEXT)
         row = row_of(item.content, self._run.policy.limits) if where == _TEXT else None
         if where == _TEXT and not planting.has_prose(row):
             return False
@@ -79,29 +80,38 @@ class Canaries:
 
     def _trial(self, item: Item, row: Any, canary: Canary, dice: random.Random) -> bool | None:
         """Whether it was caught. None where that cannot be told, or the record would not be written."""
-        content = item.content
-        if isinstance(content, Picture):
-            planted = planting.in_picture(
-                picture_frame(content.data, self._run.policy.limits), canary.sentence, canary.value, dice
-            )
-            outcome = planted and self._scrubbed(item, Picture(planted[0].data, content.sidecars))
-            return outcome and planted and is_covered(planted[1], [f.box for f in outcome.findings if f.box], 0.8)
-        if isinstance(content, DicomFile):
-            if isinstance(content.source, Path) or any(piece.encode() in content.source for piece in canary.telling):
-                return None
-            outcome = self._scrubbed(item, planting.in_scan(content.source, canary.sentence))
-            return outcome and not any(piece.encode() in outcome.payload for piece in canary.telling)  # type: ignore[operator]
-        copy = planting.in_row(row, isinstance(content, Row) and content.tabular, canary.sentence, dice)
+        if isinstance(item.content, Picture):
+            return self._in_picture(item, item.content, canary, dice)
+        if isinstance(item.content, DicomFile):
+            return self._in_scan(item, item.content.source, canary)
+        copy = planting.in_row(row, isinstance(item.content, Row) and item.content.tabular, canary.sentence, dice)
         before = _all_text(copy.value)
-        outcome = self._scrubbed(item, copy) if all(before.count(piece) == 1 for piece in canary.telling) else None
-        return outcome and not any(piece in _all_text(outcome.value) for piece in canary.telling)
+        if any(before.count(piece) > 1 for piece in canary.telling) or not (outcome := self._scrubbed(item, copy)):
+            return None
+        return not any(piece in _all_text(outcome.value) for piece in canary.telling)
+
+    def _in_picture(self, item: Item, picture: Picture, canary: Canary, dice: random.Random) -> bool | None:
+        pixels = picture_frame(picture.data, self._run.policy.limits)
+        planted = planting.in_picture(pixels, canary.sentence, canary.value, dice)
+        if not planted or not (outcome := self._scrubbed(item, Picture(planted[0], picture.sidecars))):
+            return None
+        return is_covered(planted[1], [finding.box for finding in outcome.findings if finding.box], _COVERED)
+
+    def _in_scan(self, item: Item, scan: bytes | Path, canary: Canary) -> bool | None:
+        telling = [piece.encode() for piece in canary.telling]
+        if isinstance(scan, Path) or any(piece in scan for piece in telling):
+            return None
+        outcome = self._scrubbed(item, planting.in_scan(scan, canary.sentence))
+        if not outcome or not isinstance(written := outcome.payload, bytes):
+            return None
+        return not any(piece in written for piece in telling)
 
     def _scrubbed(self, item: Item, content: Row | Picture | DicomFile) -> Outcome | None:
         outcome = self._scrubber.scrub(item._replace(content=content), Path())  # nothing in memory needs the folder
         return outcome if outcome.status == "written" else None
 
     def _result(self, records: int, gone: int) -> dict[str, Any]:
-        recall = []
+        recall: list[dict[str, Any]] = []
         for (where, label), trials in sorted(self._trials.items(), key=lambda item: item[0][0] != _TEXT):
             share, low, high = (round(figure, 4) for figure in share_of(trials))
             counts = {"planted": len(trials), "caught": sum(trial.passed for trial in trials)}

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from scrubline.findings import Box
-from scrubline.formats.records import DicomFile, Picture, Row
+from scrubline.formats.records import DicomFile, Row
 
 _WINDOW = 600  # characters that are kept on each side of the canary
 _BREAK = re.compile(r"(?<=[.!?])\s+|\n+")
@@ -46,7 +46,7 @@ def in_row(row: Any, tabular: bool, sentence: str, dice: random.Random) -> Row:
     return Row(holder[0], tabular)
 
 
-def in_picture(pixels: np.ndarray, sentence: str, value: str, dice: random.Random) -> tuple[Picture, Box] | None:
+def in_picture(pixels: np.ndarray, sentence: str, value: str, dice: random.Random) -> tuple[bytes, Box] | None:
     """As a printed caption; with where its value lies. None if the picture has no room."""
     image = Image.fromarray(pixels).convert("RGB")
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
@@ -61,7 +61,7 @@ def in_picture(pixels: np.ndarray, sentence: str, value: str, dice: random.Rando
     lead = font.getlength(sentence.partition(value)[0])
     left, top, right, bottom = map(int, pen.textbbox((x + lead, y), value, font))
     image.save(sink := io.BytesIO(), "JPEG", quality=90)
-    return Picture(sink.getvalue()), Box(left, top, right - left, bottom - top)
+    return sink.getvalue(), Box(left, top, right - left, bottom - top)
 
 
 def in_scan(scan: bytes, sentence: str) -> DicomFile:

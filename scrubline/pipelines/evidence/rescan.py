@@ -29,7 +29,12 @@ from scrubline.provenance.journal import Entry
 DEFAULT_SAMPLE = 1000
 _HARDER = {"image.effort": "thorough", "dicom.burned_in": "always"}
 # Whatever would set a record aside, or leave a file's pixels unread, would hide what is in it.
-_SEE_ALL = {"text.unsupported": "patterns_only", "image.drop": [], "dicom.head_scans": "flag", "dicom.id_map": None}
+_SEE_ALL: dict[str, Any] = {
+    "text.unsupported": "patterns_only",
+    "image.drop": [],
+    "dicom.head_scans": "flag",
+    "dicom.id_map": None,
+}
 _PROSE = frozenset({"LO", "LT", "SH", "ST", "UC", "UT"})
 _PIXELS = "(pixels)"
 _MOST_RECORDS_LISTED = 20
@@ -159,7 +164,7 @@ class Rescan:
         if by_form := int(totals.of("by form").seen):
             warnings.append(
                 f"The source of {counted(by_form, 'record')} was not at hand (--input names it), so surrogates were "
-                "told by their form and number, which is less sure."
+                "told by their form and number, which overlooks some names."
             )
         if unread := int(totals.of("unread").seen):
             warnings.append(f"{counted(unread, 'record')} could not be rescanned.")

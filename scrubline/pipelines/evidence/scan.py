@@ -5,10 +5,12 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scrubline.errors import Withheld
 from scrubline.findings import Finding
 from scrubline.formats.records import Record
 from scrubline.keys import Keys
@@ -17,7 +19,7 @@ from scrubline.pipelines.evidence.changes import Change, WatchedToolkit
 from scrubline.pipelines.evidence.intervals import Cluster, Stratum, Total, Totals
 from scrubline.pipelines.evidence.proposal import Proposal
 from scrubline.pipelines.evidence.sampling import Element, Sampler
-from scrubline.pipelines.guard import silence_libraries
+from scrubline.pipelines.guard import failing_closed, silence_libraries
 from scrubline.pipelines.job.isolation import Direct
 from scrubline.pipelines.job.listing import Listing
 from scrubline.pipelines.job.plan import Piece
@@ -73,7 +75,9 @@ class Scan:
             for stratum in sampler.about(sample) if sample else sampler.everything():
                 clusters = (Cluster(self._count(c, Path(folder), sample), c.population) for c in stratum.clusters)
                 totals.add(Stratum(clusters, stratum.population))
-            proposed = self._proposal.policy([source.name for source in self.listing.sources], bool(self.show))
+            proposed = None
+            with suppress(Withheld), failing_closed():
+                proposed = self._proposal.policy([source.name for source in self.listing.sources], bool(self.show))
         cost = totals.of("microseconds", anywhere=False)
         sources = totals.under("source", anywhere=False)
         return {

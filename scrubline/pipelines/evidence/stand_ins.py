@@ -12,7 +12,7 @@ from scrubline.policy import Policy
 from scrubline.policy.actions import action_for
 from scrubline.provenance.erasures import value_mark
 from scrubline.scrubbers.text import Replacer
-from scrubline.scrubbers.text.surrogates.names import is_filler, name_words
+from scrubline.scrubbers.text.surrogates.names import is_filler, is_listed, name_words
 from scrubline.subjects import Pseudonyms
 
 _MARKER = re.compile(r"<[A-Z][A-Z0-9_]*>|\[[A-Z][A-Z0-9_]*:enc[0-9]+:[\w-]+\]")
@@ -110,12 +110,19 @@ class StandIns:
         for suspect in unsure:
             label = _ALIKE.get(suspect.label, suspect.label)
             spare[label] -= 1
-            has_telling_form = label == "EMAIL" or label == "PERSON" and suspect.value.isascii()
-            if has_telling_form or spare[label] < 0:
+            is_ours = spare[label] >= 0 and label != "EMAIL"
+            if label == "PERSON" and labels[label] and suspect.value.isascii():
+                is_ours = _may_hold_our_name(suspect.value)
+            if not is_ours:
                 yield suspect
 
     def _has_form(self, label: str, value: str) -> bool:
         return action_for(self._policy, label) != "keep" and self._replacer.looks_like_surrogate(label, value)
+
+
+def _may_hold_our_name(value: str) -> bool:
+    words = [word for word in re.findall("[a-z]+", value.lower()) if not is_filler(word)]
+    return not words or any(map(is_listed, words))
 
 
 def _has_phrase(text: str, phrase: str) -> bool:

@@ -22,7 +22,7 @@ _OUTLINE = (230, 40, 30)
 
 def picture_frame(picture: bytes, limits: Limits, number: int = 0) -> np.ndarray:
     """Upright, in 8 bits."""
-    frames = []
+    frames: list[np.ndarray] = []
 
     def keep(index: int, frame: Frame) -> None:
         if index <= number:

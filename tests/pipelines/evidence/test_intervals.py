@@ -25,10 +25,10 @@ def test_intervals_cover_the_total_when_findings_come_in_bunches(busy_files):
     rates = [0.6 * (dice.random() < busy_files) for _ in range(200)]
     files = [[dice.randint(1, 12) * (dice.random() < rate) for _ in range(dice.randint(30, 60))] for rate in rates]
     truth = sum(map(sum, files))
-    totals = [total_of(files, dice, 30, 10) for _ in range(200)]
-    assert sum(total.low <= truth <= total.high for total in totals) / 200 >= 0.93
-    assert sum(total.estimate for total in totals) / 200 == pytest.approx(truth, rel=0.06)
-    assert sum(total.high - total.low for total in totals) / 200 < 2 * truth
+    totals = [total_of(files, dice, 30, 10) for _ in range(1000)]
+    assert sum(total.low <= truth <= total.high for total in totals) / 1000 >= 0.93
+    assert sum(total.estimate for total in totals) / 1000 == pytest.approx(truth, rel=0.06)
+    assert sum(total.high - total.low for total in totals) / 1000 < 2 * truth
 
 
 def test_what_a_sample_did_not_meet_may_still_be_there():
