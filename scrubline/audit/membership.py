@@ -85,7 +85,7 @@ def _summary(figures: dict[str, Any], succeeded: bool) -> list[str]:
     lines = [
         f"Membership: someone who holds a record {'can' if succeeded else 'could not, with these attacks,'} tell "
         f"better than by chance whether it was used in training. Shown one record that was and one that was not, the "
-        f"strongest attack ({figures['strongest']}) picks the right one {with_interval(best['auc'], '.0%')} of the "
+        f"strongest attack ({figures['strongest']}) picks the right one {with_interval(best['auc'])} of the "
         "time; guessing gives 50%."
     ]
     rates = {name: each["tpr_at_1_percent"] for name, each in figures["scores"].items() if each["tpr_at_1_percent"]}
