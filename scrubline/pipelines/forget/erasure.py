@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from scrubline.errors import UsageError
-from scrubline.formats.tables import load_table
 from scrubline.pipelines.forget.hits import at_places
 from scrubline.pipelines.forget.joins import SOMEONE_ERASED, key_marks, sites_of
 from scrubline.pipelines.forget.matches import (
@@ -82,7 +81,7 @@ def _keep_table_private(search: Search, erasure: Erasure, name: str, entry: Tabl
     erasure.tables[name] = before | {"rows": before["rows"] - len(rows)}
     if not entry.has_target:
         return
-    table = load_table(f"{release.output.store.url.rstrip('/')}/{path}")
+    table = search.shards[path].table()
     if len(table) != before["rows"]:
         raise UsageError(f"{path} does not hold the number of rows that the manifest says")
     left = np.delete(np.arange(len(table)), [record.row or 0 for record in rows])

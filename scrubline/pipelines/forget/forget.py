@@ -67,7 +67,7 @@ def _preview(search: Search, person: Person, user: User) -> Preview:
     erasure = plan_erasure(search, found, _agreed(found, user))
     taken, lost = {record.id for record in erasure.erased}, erasure.records_lost()
     sizes = {shard["path"]: shard["records"] for shard in search.release.manifest["shards"]}
-    shards = {}
+    shards: dict[str, str] = {}
     for path in erasure.changes():
         is_emptied = lost[path] == sizes[path]
         shards |= dict.fromkeys([path, *search.shards[path].sidecars], "removed" if is_emptied else "rewritten")

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scrubline.formats.arrow_values import to_arrow, to_python
-from scrubline.formats.rebuild import _compressing, writer_for
+from scrubline.formats.rebuild import compressing, writer_for
 from scrubline.formats.records import Format, Origin
 from scrubline.formats.streams import compression_of, decompress, peek, stream_of
 from scrubline.provenance.spelling import CELL_END
@@ -30,7 +30,7 @@ _BATCH_ROWS = 1024
 class RowFile(NamedTuple):
     stream: BinaryIO
     name: str
-    count: int  # of rows, without any header
+    row_count: int  # without any header
 
     def rows(self) -> Iterator[Any]:
         return self._reader().rows()
@@ -121,7 +121,7 @@ class _Workbook:
 
         with closing(openpyxl.load_workbook(file.stream, read_only=True)) as book:
             self._lines = list(book.worksheets[0].iter_rows(values_only=True))
-        self._header = len(self._lines) - file.count
+        self._header = len(self._lines) - file.row_count
 
     def rows(self) -> Iterator[Any]:
         return iter(self._lines[self._header :])
@@ -143,7 +143,7 @@ class _Lines:
         return iter(stream_of(decompress(self._file.stream, self._compression)))
 
     def _write(self, pieces: Iterator[bytes], sink: BinaryIO) -> None:
-        stream = _compressing(sink, self._compression)
+        stream = compressing(sink, self._compression)
         for piece in pieces:
             stream.write(piece)
         if stream is not sink:
@@ -162,7 +162,7 @@ class _Csv(_Lines):
                 record = io.BytesIO()
 
     def _numbered(self) -> Iterator[tuple[int, bytes]]:
-        header = sum(1 for _ in self._records()) - self._file.count
+        header = sum(1 for _ in self._records()) - self._file.row_count
         return enumerate(self._records(), -header)
 
     def rows(self) -> Iterator[Any]:

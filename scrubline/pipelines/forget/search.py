@@ -30,7 +30,7 @@ from scrubline.pipelines.forget.matches import (
 )
 from scrubline.pipelines.forget.shard_files import shards_of
 from scrubline.pipelines.forget.terms import Term, exact_term, name_term, term_of, value_term
-from scrubline.pipelines.people import _read_roster
+from scrubline.pipelines.people import read_roster
 from scrubline.pipelines.records.links import Links
 from scrubline.policy import Policy
 from scrubline.provenance.erasures import ERASED, Erasures, subject_mark
@@ -111,12 +111,12 @@ class Search:
         return present
 
     @cached_property
-    def _own_values(self) -> dict[bytes, list[Any]]:
+    def _own_values(self) -> dict[bytes, list[list[str]]]:
         """The label and value of all that headers, of earlier batches too, and the roster say of each subject."""
         own = {subject_mark(self._keys, subject_named(name)): pairs for name, pairs in self.links.known.items()}
         listed = {subject_mark(self._keys, subject): subject.known for subject in _roster_of(self.release.policy)}
         for mark in self._with_records(listed) | (listed.keys() & own.keys()):
-            own[mark] = [*own.get(mark, ()), *listed[mark]]
+            own[mark] = [*own.get(mark, ()), *map(list, listed[mark])]
         return own
 
     def _owners(self, term: Term) -> set[bytes]:
@@ -178,7 +178,7 @@ def _roster_of(policy: Policy) -> Iterator[Subject]:
     if roster is None:
         return
     try:
-        people = _read_roster(roster, {roster.file: Path(roster.file).read_bytes()})
+        people = read_roster(roster, {roster.file: Path(roster.file).read_bytes()})
     except (OSError, UsageError):
         return
     sites = sites_of(policy) if roster.site is None else [roster.site]

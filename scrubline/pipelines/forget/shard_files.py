@@ -4,6 +4,7 @@ import io
 import posixpath
 import shutil
 import tarfile
+import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -21,6 +22,7 @@ from scrubline.formats.dicom.read import read_dicom
 from scrubline.formats.encoding import is_binary
 from scrubline.formats.shards import TarShard, ZipShard
 from scrubline.formats.streams import peek
+from scrubline.formats.tables import load_table
 from scrubline.pipelines.forget.row_files import RowFile
 from scrubline.policy.limits import Limits
 from scrubline.provenance.spelling import row_text
@@ -54,6 +56,13 @@ class Shard:
     def texts(self) -> Iterator[tuple[Place, str]]:
         for place, row in self.rows():
             yield place, row_text([row, *map(_header_values, _embedded_scans(row))])
+
+    def table(self) -> pa.Table:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, posixpath.basename(self.path))
+            with self._reading(), self.store.open(self.path) as stream, copy.open("wb") as sink:
+                shutil.copyfileobj(stream, sink)
+            return load_table(copy)
 
     def rewrite(self, changes: Mapping[Place, Any], target: Path) -> None:
         """A change is a row's new value, or None for a record that goes."""

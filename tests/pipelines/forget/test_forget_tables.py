@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 from forgetting import assert_sound, call
-from lakes import manifest_of
+from lakes import manifest_of, put
 
-from scrubline import UsageError
+from scrubline import UsageError, run
 from scrubline.cli import main
 from scrubline.formats.tables import load_table
 
@@ -52,3 +52,10 @@ def test_a_class_that_misses_l_or_t_is_suppressed(scrub, key, key_file, target):
     said = call("forget", out, "--subject", "2", "--yes", "--key-file", key_file)[1]
     assert (len(said["suppressed"]), ages(out)) == (2, {"70": 4})
     assert_sound(out, key)
+
+
+def test_a_table_on_a_remote_store(key, key_file, tmp_path):
+    url = f"memory://{tmp_path.name}/out"
+    run(put(tmp_path / "in", {"t.csv": TABLE}), url, key=key, workers=0, settings=settings(k=3), layout="same")
+    assert len(call("forget", url, "--subject", "1", "--yes", "--key-file", key_file)[1]["suppressed"]) == 2
+    assert_sound(url, key)
