@@ -13,6 +13,7 @@ from scrubline.findings import Box
 _STEP_SHARE = 12  # a sharp edge climbs this part of the frame's range in one pixel
 _FAINT_STEP_SHARE = 64  # or this part, between ink and ground that are both flat
 _DRIFT_SHARE = 8  # an even edge changes by less than this part of its height from one pixel to the next
+_STRIP = 2**16  # pixels at a time, which stay in the processor's cache
 _CELL = 8
 _WORD_CELLS = (8, 3)  # the area in which edges are counted
 _MIN_EDGES, _MIN_EDGES_EACH_WAY = 16, 3
@@ -86,16 +87,29 @@ def find_strokes(frame: np.ndarray) -> Strokes:
 
 def _edges(flat: np.ndarray, across: int, along: int, step: np.generic, faint_step: np.generic) -> np.ndarray:
     """The places in the flattened frame where a sharp, even edge lies between this pixel and the one `across`."""
-    height = cv2.absdiff(flat[None, across:], flat[None, :-across]).ravel()
-    sharp, same = height > step, flat[along:] == flat[:-along]
-    faint = same[across:] & same[:-across] & (height[:-along] > faint_step)
-    places = np.flatnonzero((sharp[along:] & sharp[:-along]) | faint)
+    reach = across + along
+    places = np.concatenate(
+        [
+            start + _candidates(flat[start : start + _STRIP + reach], across, along, step, faint_step)
+            for start in range(0, len(flat) - reach, _STRIP)
+        ]
+    )
     near, far, next_near, next_far = (flat[places + to].astype(np.float32) for to in (0, across, along, across + along))
     near_drift, far_drift = abs(near - next_near), abs(far - next_far)
     even = (np.minimum(near_drift, far_drift) == 0) | (
         np.maximum(near_drift, far_drift) <= abs(far - near) / _DRIFT_SHARE
     )
     return places[even & ((far > near) == (next_far > next_near))]
+
+
+def _candidates(strip: np.ndarray, across: int, along: int, step: np.generic, faint_step: np.generic) -> np.ndarray:
+    height = cv2.absdiff(strip[None, across:], strip[None, :-across]).ravel()
+    sharp, same = height > step, strip[along:] == strip[:-along]
+    found = height[:-along] > faint_step
+    found &= same[across:]
+    found &= same[:-across]
+    found |= sharp[along:] & sharp[:-along]
+    return found.nonzero()[0]
 
 
 def _paired(places: np.ndarray, rising: np.ndarray, widest: int) -> np.ndarray:

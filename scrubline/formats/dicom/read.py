@@ -35,6 +35,7 @@ from scrubline.policy.limits import Limits
 UNDEFINED = 0xFFFFFFFF
 ITEM, ITEM_END, SEQUENCE_END = 0xFFFEE000, 0xFFFEE00D, 0xFFFEE0DD
 _LARGE_BYTES = 2**20
+_SHORT_VRS = ENCODED_VR - {vr.encode() for vr in EXPLICIT_VR_LENGTH_32}
 _WORD_BYTES = {"AT": 2, "OW": 2, "OF": 4, "OL": 4, "OD": 8, "OV": 8} | {
     vr: struct.calcsize(code) for vr, code in NUMBER_FORMATS.items()
 }
@@ -143,8 +144,8 @@ class _Parser:
         self._stopped_at: tuple[int, str | None, int] | None = None
 
     def _stop(self, tag: int, vr: str | None, length: int) -> bool:
-        """pydicom would read these whole, and take a short read for the end."""
-        if length > _LARGE_BYTES or not tag or tag >> 16 >= 0x7FE0:
+        """pydicom would read a large value whole, take a short read for the end, and build unwanted elements."""
+        if length > _LARGE_BYTES or not tag or tag >> 16 >= 0x7FE0 or (tag & 0x10000 and not self._private_vr):
             self._stopped_at = (int(tag), vr, length)
             return True
         return False
@@ -167,6 +168,8 @@ class _Parser:
                 return False
             stream.seek(end + (12 if vr in EXPLICIT_VR_LENGTH_32 else 8))
             self._add_large(item, stream, tag, vr, length, little, depth)
+            if tag & 0x10000 and not self._private_vr:
+                _skip_private(stream, implicit, little)
             if not depth and tag >> 16 >= 0x7FE0 and _junk_follows(stream, little):
                 return False
 
@@ -178,9 +181,7 @@ class _Parser:
             if length and len(value) < length:
                 raise Withheld(CUT_OFF)
             end = start + length
-            if tag & 0x10000 and self._private_vr is None:
-                self._file.had_private = True
-            elif vr in STRING_VRS and not tag & 0x10000 and vr == dictionary_vr(int(tag)):
+            if vr == dictionary_vr(int(tag)) and vr in STRING_VRS:
                 item[int(tag)] = (vr, value or b"")
             elif known := self._vr(item, int(tag), vr):
                 item[int(tag)] = self._element(known, vr, value or b"", little, depth)
@@ -253,6 +254,19 @@ class _Parser:
             if not self.fill(items[-1], body, implicit, little, depth + 1) and length == UNDEFINED and delimited:
                 raise Withheld(CUT_OFF)
         return items
+
+
+def _skip_private(stream: BinaryIO, implicit: bool, little: bool) -> None:
+    """Hop over the small private elements that come next, which are most of many headers."""
+    start, ahead = stream.tell(), stream.read(2**13)
+    unpack = struct.Struct("><"[little] + ("H2x0sI" if implicit else "H2x2sH")).unpack_from
+    at = 0
+    while at + 8 <= len(ahead):
+        group, vr, length = unpack(ahead, at)
+        if not group & 1 or not (implicit or vr in _SHORT_VRS) or at + 8 + length > len(ahead):
+            break
+        at += 8 + length
+    stream.seek(start + at)
 
 
 def _skip_fragments(stream: BinaryIO) -> Extent:

@@ -136,3 +136,15 @@ def test_planar_and_subsampled_colour_is_unchanged():
     halved.PixelData = halved.PixelData[:72]
     for dataset in (planar, halved):
         assert scrubbed(dataset).PixelData == dataset.PixelData
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES[:3])
+def test_runs_of_private_elements_are_passed_over_and_a_cut_in_them_is_noticed(syntax):
+    dataset = image(syntax=syntax)
+    block = dataset.private_block(0x29, "ACME", create=True)
+    for number in range(200):
+        block.add_new(number, *[("LO", "x" * 60), ("OB", bytes(90)), ("SQ", [code()])][number % 50 // 24])
+    data = saved(dataset)
+    assert scrubber().dicom(data).content == scrubber().dicom(saved(image(syntax=syntax))).content
+    with pytest.raises(Withheld, match="cut off"):
+        scrubber().dicom(data[: data.rindex(b"x" * 60) + 5])
