@@ -26,7 +26,7 @@ _RESCALING = (HIDDEN_SCALE / EMBEDDING_SCALE / WEIGHT_SCALE, 1 / WEIGHT_SCALE, 1
 _ZERO, _HIDDEN_MAX = np.float32(0), np.float32(HIDDEN_MAX)
 
 _GUESS_MASK = (1 << 21) - 1
-DEVANAGARI_LEANING = 0.7  # added to PERSON's logit: Hindi has no capitals to go by, and its corpora miss names
+DEVANAGARI_LEANING = 1.1  # Hindi has no capitals to go by, and its corpora miss names
 
 
 class Network:
@@ -51,8 +51,11 @@ class Network:
         row = self._keys.searchsorted(key)
         return int(self._knowledge[row if self._keys[row] == key else -1])
 
-    def scores(self, words: Words, people_only: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The candidates among the words, their probability of each of LABELS, and whether each goes on a name."""
+    def scores(self, words: Words, people_only: bool, leaning: float = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The candidates among the words, their probability of each of LABELS, and whether each goes on a name.
+
+        `leaning` is added to PERSON's logit.
+        """
         rows = self._rows_of(words.keys)
         candidates = candidates_of(words, self._knowledge[rows], people_only)
         if not len(candidates):
@@ -69,7 +72,7 @@ class Network:
         second = self._hidden(1, np.concatenate([first, around, elsewhere], axis=1))
         weights, bias = self._layers[2]
         logits = (second @ weights + bias).astype(np.float64)
-        logits[:, 1] += DEVANAGARI_LEANING * (words.initials[candidates] == DEVANAGARI)
+        logits[:, 1] += np.where(words.initials[candidates] == DEVANAGARI, DEVANAGARI_LEANING, leaning)
         odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
         probabilities = odds[:, 1:] / odds.sum(axis=1, keepdims=True)
         return candidates, probabilities.round(3), logits[:, -1] > 0  # rounding hides the last bits of exp

@@ -82,6 +82,11 @@ def candidates_of(words: Words, knowledge: np.ndarray, people_only: bool) -> np.
     return (against == 0).nonzero()[0]
 
 
+def matters(word: str, knowledge: int, people_only: bool) -> bool:
+    """For one ASCII word, whether it is a candidate or can make the next word one."""
+    return bool(knowledge & LEADS or not knowledge & _excluding(people_only)[alphabet.tables()[0][ord(word[0])]])
+
+
 def spellings_of(words: Words, candidates: np.ndarray) -> np.ndarray:
     """Equal for mentions of one word. "Rose" and "rose" are two."""
     return words.keys[candidates] ^ (words.initials[candidates] & UPPER) * np.uint32(_BASE)
