@@ -12,6 +12,7 @@ import psutil
 from s3_server import client_environment
 
 HEAD, WORKER = "192.0.2.1", "192.0.2.2"
+METRICS_PORT = 8080
 RAY = str(Path(sys.executable).with_name("ray"))
 
 
@@ -43,7 +44,15 @@ class Cluster:
 
     def _start_node(self, node, *role):
         common = f"--node-ip-address={node}", "--num-cpus=1", "--object-store-memory=100000000", "--block"
-        process = self.spawn(node, RAY, "start", *role, *common, env={"NODE": node, "PYTHONUNBUFFERED": "1"})
+        process = self.spawn(
+            node,
+            RAY,
+            "start",
+            *role,
+            *common,
+            f"--metrics-export-port={METRICS_PORT}",
+            env={"NODE": node, "PYTHONUNBUFFERED": "1"},
+        )
         wait_for(lambda: "Ray runtime started" in self.log(node), process, lambda: self.log(node))
 
     def log(self, node):
@@ -59,6 +68,11 @@ class Cluster:
         done = subprocess.run(self._inside(node, words), env=self.env, capture_output=True, text=True, timeout=900)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
+
+    def metrics(self):
+        headers = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}
+        code = f"import requests; print(requests.get('http://{HEAD}:{METRICS_PORT}', headers={headers}).text)"
+        return self.run(HEAD, sys.executable, "-c", code).stdout
 
     def kill(self, node):
         """Every process in the node's namespace: all were started here."""

@@ -11,6 +11,7 @@ from lakes import hashes, letters, picture, put, scan
 from s3_server import Fault, S3Server, client_environment
 
 from scrubline import RunFailed, UsageError, run
+from scrubline.formats.tables import load_table
 from scrubline.provenance import lock
 from scrubline.provenance.output import LOCK
 from scrubline.provenance.verify import verify
@@ -48,7 +49,7 @@ def shard_hashes(manifest):
 
 
 def test_over_a_thousand_keys_and_odd_ones_give_the_local_bytes(bucket, scrub, tmp_path, key):
-    odd = ["a b.txt", "a+b%20c.txt", "[x]*?.txt", "#1&é=ü.txt", "q?versionId=1.txt", "x::y.txt"]
+    odd = ["a b.txt", "a+b%20c.txt", "[x]*?.txt", "#1&é=ü.txt", "q?id=1.txt", "x::y.txt"]
     files = {f"n/{n:04}.txt": f"note {n}" for n in range(1001)} | dict.fromkeys(odd, "odd")
     local, _ = scrub(files | {"p.png": picture(), "s": scan()})
     upload(bucket, tmp_path / "in")
@@ -76,6 +77,11 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_fails_resumably(server, bu
     assert "a.jsonl" not in str(failure.value) and not verify(f"s3://{bucket}/lasting").ok
     resumed = run_with(0, "lasting")
     assert shard_hashes(resumed) == hashes(local) and resumed["counts"]["withheld"] == 0
+
+
+def test_a_table_loads_from_s3(bucket, tmp_path):
+    upload(bucket, put(tmp_path, {"t.csv": "zip;age\n02139;31\n"}))
+    assert load_table(f"s3://{bucket}/in/t.csv").to_pylist() == [{"zip": "02139", "age": "31"}]
 
 
 def test_a_lease_holds_while_it_beats_and_no_longer(bucket, monkeypatch):

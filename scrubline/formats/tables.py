@@ -7,7 +7,6 @@ from functools import reduce
 from itertools import islice
 from typing import Any, BinaryIO
 
-import fsspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -21,6 +20,7 @@ from scrubline.formats.sniff import sniff
 from scrubline.formats.source import Source
 from scrubline.formats.streams import reason_for
 from scrubline.policy.limits import Limits
+from scrubline.storage import Store
 
 _KINDS = ("csv", "text", "xlsx", "parquet", "arrow", "jsonl", "json")
 _BLOCK_ROWS = 50_000
@@ -28,18 +28,16 @@ _BLOCK_ROWS = 50_000
 
 def load_table(path_or_url: str | os.PathLike[str]) -> pa.Table:
     """A CSV, TSV, XLSX, Parquet, Arrow, JSONL or JSON file. The columns of a CSV are strings. Raises UsageError."""
-    filesystem, path = fsspec.core.url_to_fs(os.fspath(path_or_url))
+    store = Store(path_or_url)
+    if store.attempt("looking for the table", lambda: store.fs.isdir(store.root)):
+        raise UsageError("cannot read the table: it is a folder; name one file")
+    if (size := store.size("")) is None:
+        raise UsageError("cannot read the table: no such file")
     try:
-        with filesystem.open(path, "rb") as stream:
-            return _load(stream, path, stream.seek(0, 2))
+        with store.open("", size) as stream:
+            return _load(stream, store.root, size)
     except Withheld as error:
         raise UsageError(f"cannot read the table: {error.reason}") from None
-    except FileNotFoundError:
-        raise UsageError("cannot read the table: no such file") from None
-    except IsADirectoryError:
-        raise UsageError("cannot read the table: it is a folder; name one file") from None
-    except PermissionError:
-        raise UsageError("cannot read the table: permission denied") from None
 
 
 def _load(stream: BinaryIO, name: str, size: int) -> pa.Table:

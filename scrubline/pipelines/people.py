@@ -44,6 +44,8 @@ def read_id_map(policy: Policy) -> dict[str, str] | None:
             continue  # a title
         if len(cells) != 2:
             raise UsageError(f"dicom.id_map, row {number}: expected two cells, the ID and its new ID")
+        if len(cells[1]) > 64 or "\\" in cells[1] or not cells[1].isprintable():
+            raise UsageError(f"dicom.id_map, row {number}: a DICOM ID has at most 64 characters, and no backslash")
         if mapping.setdefault(normalise_id(cells[0]), cells[1]) != cells[1]:
             raise UsageError(f"dicom.id_map, row {number}: this ID already has another new ID")
     return mapping

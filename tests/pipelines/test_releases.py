@@ -77,7 +77,7 @@ def hospital(visits):
     for patient, name, accession, day, finding in visits:
         files[f"dicom/{name}/{accession}.dcm"] = scan(patient, name, accession, day.replace("-", ""))
         family, given = name.split("^")
-        files[f"reports/{accession}.txt"] = f"Scanned on {day}; {finding}. Told {given} {family} the result."
+        files[f"reports/{accession}.txt"] = f"Exam {accession} on {day}; {finding}. Told {given} {family} the result."
         files["labels.csv"] += f"{patient},{accession},{instance_uid(accession, 1)},{day},{finding}\n"
     return files
 
@@ -93,7 +93,7 @@ def visits_in(out):
         assert (ds.PatientID, ds.AccessionNumber) == (label["patient_id"], label["accession"])
         assert ds.StudyDate == label["seen_on"].replace("-", "")
         name = f"{ds.PatientName.given_name} {ds.PatientName.family_name}"
-        assert report == f"Scanned on {label['seen_on']}; {label['finding']}. Told {name} the result."
+        assert report == f"Exam {ds.AccessionNumber} on {label['seen_on']}; {label['finding']}. Told {name} the result."
         found[label["finding"]] = ds.PatientID, datetime.date.fromisoformat(label["seen_on"]), name
     assert len(found) == len(scans) == len(reports)
     return found

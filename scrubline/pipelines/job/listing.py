@@ -14,6 +14,7 @@ from scrubline.provenance.output import PROVENANCE
 from scrubline.storage import Store
 
 NOT_A_FILE = -1  # as a size: a broken link, a socket, a device
+_CARDS = ("croissant.json", "README.md")
 
 
 class Source(NamedTuple):
@@ -66,15 +67,17 @@ def _add_store(
     store = members[0][0]
     root = "/".join(os.path.commonprefix([folder.split("/") for _, folder, _ in members]))
     files = {path: facts for _, _, found in members for path, facts in found.items()}
-    # An earlier output is scrubbed already, unless it is the very thing that the user named.
+    # An earlier output is scrubbed already. Where it is the very thing that the user named, its shards are read.
     outputs = {path.partition(f"/{PROVENANCE}/")[0] for path in files if f"/{PROVENANCE}/" in path}
-    skipped = {
-        f"{folder}/{PROVENANCE}/" if any(folder == m[1] for m in members) else f"{folder}/" for folder in outputs
-    }
-    own = f"{_real(out, out.root)}/" if out is not None and out.fs == store.fs else None
-    if any(not prefix.endswith(f"/{PROVENANCE}/") and f"{_real(store, prefix)}/" != own for prefix in skipped):
+    named = outputs & {folder for _, folder, _ in members}
+    own = {out.root} if out is not None and out.fs == store.fs else set()
+    if {_real(store, folder) for folder in outputs - named} - {_real(store, folder) for folder in own}:
         listing.warnings.append("the input holds the output of an earlier run, which was not read")
-    prefixes = (*skipped, *([f"{out.root}/"] if out is not None and own else []))
+    prefixes = (
+        *(f"{folder}/" for folder in outputs - named | own),
+        *(f"{folder}/{PROVENANCE}/" for folder in named),
+        *(f"{folder}/{name}" for folder in named if f"{folder}/{_CARDS[0]}" in files for name in _CARDS),
+    )
     listing.stores.append(store.at(root))
     listing.sources += [
         Source(path[len(root) :].lstrip("/"), len(listing.stores) - 1, *facts)

@@ -56,6 +56,8 @@ class Surveyor:
         if source.size == NOT_A_FILE:
             return [Piece(source, _UNKNOWN, set_aside=("withheld", "not a regular file, or a broken link"))]
         store = self.stores[source.store]
+        if "s3" in store.fs.protocol and "?versionId=" in source.name:  # s3fs would read another key
+            return [Piece(source, _UNKNOWN, set_aside=("withheld", "its S3 key holds `?versionId=`"))]
         try:
             with store.open(source.name, source.size, _HEAD_BYTES) as stream:
                 if self._is_ours(source, stream.read):

@@ -73,6 +73,7 @@ def test_ray_job_submit(cluster, in_process, key):
     submit = RAY, "job", "submit", "--address", "http://127.0.0.1:8265", "--"
     cluster.run(HEAD, *submit, *words(cluster, "s3://lake/submitted"))
     assert written(cluster, "s3://lake/submitted") == in_process
+    assert any("scrubline_records" in cluster.metrics() for _ in range(60))
     logs = [path.read_bytes() for path in (cluster.folder / "ray").glob("session_2*/logs/**/*") if path.is_file()]
     assert any(b"_run_task" in log or b"part-0000" in log for log in logs)
     assert not any(
