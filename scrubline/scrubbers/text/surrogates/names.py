@@ -126,9 +126,17 @@ def _pool(script: str, kind: str, initial: str = "") -> tuple[str, ...]:
         step = _INDIC_BLOCKS[script] - _DEVANAGARI_BLOCK
         moved = {name: "".join(chr(ord(c) + step) for c in name) for name in _pool("DEVANAGARI", kind)}
         return tuple(new for name, new in moved.items() if all(map(_same_letter, name, new)))
-    return tuple(
-        name for name in lists.load("names")["pools"].get(script, {}).get(kind, ()) if name.startswith(initial)
-    )
+    if initial:
+        return tuple(_by_initial(script, kind).get(initial, ()))
+    return tuple(lists.load("names")["pools"].get(script, {}).get(kind, ()))
+
+
+@cache
+def _by_initial(script: str, kind: str) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for name in _pool(script, kind):
+        grouped.setdefault(name[0], []).append(name)
+    return grouped
 
 
 def _same_letter(one: str, other: str) -> bool:
