@@ -66,6 +66,8 @@ class TextDetector:
         matched = self._sure([*matched, *_bare_values(view, document, parts)])
         entities, uncovered = self._entities.find(view, matched, wanted, language, comments)
         found = [finding for finding in matched if finding.label != "PERSON"]
+        if entities:
+            entities = _outside_categories(entities, view, document, parts)
         found += entities if comments is None else _in_scope(entities, comments)
         for recognize in self._custom:
             found += self._sure(list(recognize(view)))
@@ -130,6 +132,17 @@ def _bare_values(view: View, document: Document, parts: Sequence[Part]) -> Itera
         if part.name and (label := fields.field_label(part.name)) and fields.is_bare_value(label, part.text):
             start, end = end - len(part.text.lstrip()), start + len(part.text.rstrip())
             yield Finding(label, view.from_original(start), view.from_original(end), _FIELD_SCORE, fields.DETECTOR)
+
+
+def _outside_categories(
+    entities: list[Finding], view: View, document: Document, parts: Sequence[Part]
+) -> list[Finding]:
+    categories = Spans(
+        (view.from_original(start), view.from_original(end))
+        for part, start, end in zip(parts, document.starts, document.ends, strict=True)
+        if part.name and fields.is_category(part.name, part.text)
+    )
+    return [f for f in entities if f.label != "PERSON" or not categories.contain(f.start, f.end)]
 
 
 def _in_scope(entities: list[Finding], comments: Spans) -> list[Finding]:

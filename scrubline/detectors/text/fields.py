@@ -66,6 +66,7 @@ _SHAPES = {
 )
 _EMPTY = frozenset({"", "n a", "na", "nan", "nil", "none", "null", "unknown", "true", "false", "redacted", "not given"})
 _LONGEST = {"ADDRESS": 300, "SECRET": 10_000, "PASSWORD": 300, "PERSON": 100}
+_CATEGORIES = word_set("education degree occupation country status category type language currency colour color")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|\d+")
 
 
@@ -83,6 +84,11 @@ def field_label(name: str) -> str | None:
             is_about_it = first > 0 and words[first - 1] in _NOT_THE_VALUE and match.lastgroup != "PASSWORD"
             return None if is_about_it else match.lastgroup
     return None
+
+
+def is_category(name: str, value: str) -> bool:
+    """One word in a field such as `education` or `country`, where "Masters" and "Jordan" are nobody."""
+    return " " not in value and field_words(name).rpartition(" ")[2] in _CATEGORIES
 
 
 def is_bare_value(label: str, value: str) -> bool:

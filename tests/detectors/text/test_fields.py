@@ -42,6 +42,7 @@ def test_a_name_makes_its_value_an_identifier(name, value, label):
         ("count", "412556087"),
         ("age", "45"),
         ("city", "Pune"),
+        ("native-country", "Jordan"),
     ],
 )
 def test_other_values_stay(name, value):

@@ -35,6 +35,7 @@ _FIELD = r"""["']?[ \t]*:[ \t]*["']?"""
 _THING_FOLLOWS = re.compile(
     rb" (?:Inc|Ltd|LLC|LLP|GmbH|Corp|Corporation|Pvt|Limited|University|College|Institute|Foundation"
     rb"|Airport|Stadium|Museum|Library|Prize|Award|Awards)\b"
+    rb"|'t\b|(?<=[Ii]ris) (?:template|scan|code)\b"
 )
 _NEXT_FIELD = re.compile(rb" ?:")
 _PERSONAL_NAME = (
@@ -65,7 +66,7 @@ def labels_a_field(view: View, finding: Finding) -> bool:
 
 
 def names_a_thing(view: View, finding: Finding) -> bool:
-    """As in "Carnegie Mellon University" or "the Turing Award"."""
+    """As in "Carnegie Mellon University" or "the Turing Award"; also the "don" of "don't"."""
     return _THING_FOLLOWS.match(view.data, finding.end, finding.end + 20) is not None
 
 
