@@ -61,7 +61,7 @@ class TextDetector:
         document = Document(parts, self._heading)
         text, images = biometric.without_inline_images(document.text)
         view = View(text)
-        comments = find_comments(view.data) if self._policy.text.source_code else None
+        comments = find_comments(text, view) if self._policy.text.source_code else None
         matched = self._match(scanner, view, text, comments)
         matched = self._sure([*matched, *_bare_values(view, document, parts)])
         entities, uncovered = self._entities.find(view, matched, wanted, language, comments)
