@@ -96,7 +96,7 @@ def _is_key(cells: Cells) -> bool:
     if filled < 20:
         return False
     if cells.kind != "number":
-        return len(cells.values) > filled / 4 and all(_CODE.fullmatch(value) for value in cells.values)
+        return bool(len(cells.values) > filled / 4 and all(_CODE.fullmatch(value) for value in cells.values))
     if len(cells.values) < 0.98 * filled:
         return False
     whole = bool((cells.values % 1 == 0).all())
