@@ -24,7 +24,7 @@ from scrubline.models.tagger.network import WEIGHTS, Network
 from scrubline.models.tagger.tagger import Tagger
 
 BATCH_LENGTH = 16_000  # characters
-GENERATED, WEB_SHARE = 16_000, 0.5  # documents in an epoch
+GENERATED, WEB_SHARE = 14_000, 0.5  # documents in an epoch
 Value = TypeVar("Value")
 
 
@@ -32,7 +32,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds train/ and web_unlabelled.jsonl.gz")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=12)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, help="a folder for the steps before training; empty it when they change")
     args = parser.parse_args()

@@ -22,7 +22,7 @@ def pieces(rng: random.Random, document: Document) -> Iterator[Document]:
 
 
 def with_other_names(rng: random.Random, pools: Pools, document: Document) -> Document:
-    people, places = rng.random() < 0.45, rng.random() < 0.25
+    people, places = rng.random() < 0.35, rng.random() < 0.25
     if not people and not places:
         return document
     swaps: dict[str, str] = {}

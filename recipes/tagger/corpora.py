@@ -12,8 +12,8 @@ from recipes.tagger.repairs import doubt_relatives, restore_hindi
 
 # How much of each corpus an epoch reads.
 SHARES = {
-    "btc": 1.0, "crossner": 0.5, "ewt": 1.3, "hiner": 2.0, "hiner_old": 0.25, "inlegal": 0.7, "litbank": 0.5,
-    "multiconer_en": 0.35, "multiconer_hi": 0.8, "pud": 1.0, "wikigold": 1.0, "wnut17": 1.6,
+    "btc": 1.0, "crossner": 0.5, "ewt": 1.3, "hiner": 1.6, "hiner_old": 0.6, "inlegal": 0.7, "litbank": 0.5,
+    "multiconer_en": 0.35, "multiconer_hi": 0.6, "pud": 1.0, "wikigold": 1.0, "wnut17": 1.6,
 }  # fmt: skip
 _LABELS = {
     "PERSON": PERSON, "LOC": LOCATION, "ORG": ORG, "HANDLE": ANYTHING, "PRECEDENT": ANYTHING, "PRODUCT": NONE | ORG,

@@ -9,7 +9,7 @@ from recipes.tagger.labels import PERSON, Document, text_of
 from scrubline.models.tagger.tagger import Tagger
 from scrubline.models.titles import TITLES
 
-THRESHOLDS = (0.2, 0.3, 0.4, 0.5)
+THRESHOLDS = (0.3, 0.5, 0.7)
 _WORD = re.compile(r"[\w\u0900-\u0963]+")
 
 
