@@ -27,7 +27,7 @@ class Entry:
 
 def survey(policy: Policy, fetch: bool = False, verify: bool = False) -> list[Entry]:
     """Only `fetch` contacts the hub. `verify` loads each model and runs it once."""
-    entries = []
+    entries: list[Entry] = []
     with _offline(runtime.offline or not fetch):
         for name in dict.fromkeys(policy.text.models):
             alone = policy.model_copy(update={"text": policy.text.model_copy(update={"models": [name]})})

@@ -106,7 +106,7 @@ class HfModel:
         floors = np.array([thresholds.get(label, np.inf) for label in self._labels])
         if np.isinf(floors).all():
             return []
-        findings = []
+        findings: list[Finding] = []
         for window in windows_of(text, _WINDOW):
             piece = readable(text[window.start : window.end])
             for found in self._joined(piece, _whole_words(piece, sorted(self._tokens(piece, floors)))):

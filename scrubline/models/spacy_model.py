@@ -76,7 +76,7 @@ class SpacyModel:
     def find(self, text: str, thresholds: Mapping[str, float]) -> list[Finding]:
         windows = list(windows_of(text, _WINDOW))
         pieces = (readable(text[window.start : window.end]) for window in windows)
-        findings = []
+        findings: list[Finding] = []
         with self._nlp.memory_zone():  # or the vocabulary would keep every word that it ever saw
             for window, document in zip(windows, self._nlp.pipe(pieces, batch_size=_BATCH), strict=True):
                 for entity in document.ents:

@@ -59,7 +59,7 @@ class Tagger:
         words = read_words(text)
         candidates, scores, continues = self._network.scores(words, people_only, leaning)
         passing = scores >= floors
-        hits = passing.any(axis=1).nonzero()[0]
+        hits = np.flatnonzero(passing.any(axis=1))
         if not len(hits):
             return []
         best = np.where(passing[hits], scores[hits], -1).argmax(axis=1)
