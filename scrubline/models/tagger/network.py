@@ -63,7 +63,7 @@ class Network:
         embedded = self._feature_table.take(words.features, axis=0).sum(axis=0, dtype=np.int8)  # cannot overflow
         embedded[:, : self._word_table.shape[1]] += self._word_table.take(rows, axis=0)
         context = context_of(candidates, len(rows))
-        windows = embedded.astype(np.float32).take(context.windows, axis=0).reshape(len(candidates), -1)
+        windows = embedded.take(context.windows, axis=0).astype(np.float32).reshape(len(candidates), -1)
         first = self._hidden(0, windows)
         messages = np.zeros((len(candidates) + 1, MESSAGE), np.float32)
         messages[:-1] = first[:, :MESSAGE]
