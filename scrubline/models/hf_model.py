@@ -30,7 +30,7 @@ _WITHIN_NAME = re.compile(r"[ \u00a0.'’-]{0,2}")
 
 def check_libraries(name: str) -> None:
     if not all(importlib.util.find_spec(library) for library in ("torch", "transformers")):
-        raise UsageError(f"text.models: hf:{name} needs torch and transformers: pip install 'scrubline[hf]'")
+        raise UsageError(f"text.models: hf:{name} needs torch and transformers: install scrubline's `hf` extra")
 
 
 def find(name: str) -> Path | None:

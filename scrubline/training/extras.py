@@ -10,4 +10,4 @@ def require(extra: str, *modules: str) -> None:
         try:
             import_module(module)
         except ModuleNotFoundError:
-            raise UsageError(f"this needs {module}: pip install 'scrubline[{extra}]'") from None
+            raise UsageError(f"this needs {module}: install scrubline's `{extra}` extra") from None
