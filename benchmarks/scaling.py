@@ -41,10 +41,12 @@ def measure(name, command):
     env = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     start, cpu, peak = time.perf_counter(), {}, 0
     job = psutil.Popen(list(map(str, command)), env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while job.poll() is None:
+    for tick in itertools.takewhile(lambda _: job.poll() is None, itertools.count()):
         memory = 0
-        with suppress(psutil.Error):
-            for process in (job, *job.children(recursive=True)):
+        if tick % 40 == 0:  # finding the children is costly enough to slow the workers
+            family = [job, *job.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.Error):
                 cpu[process.pid] = sum(process.cpu_times()[:2])
                 memory += process.memory_info().rss
         peak = max(peak, memory)

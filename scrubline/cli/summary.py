@@ -10,11 +10,15 @@ from rich.filesize import decimal
 from scrubline.provenance.tally import STATUSES
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def summary_lines(manifest: dict[str, Any], already_said: Sequence[str] = ()) -> Iterator[str]:
     counts, shards = manifest["counts"], manifest["shards"]
     yield (
-        f"{sum(counts.values()):,} records: {counts['written']:,} written, {counts['dropped']:,} dropped, "
-        f"{counts['withheld']:,} withheld. {len(shards):,} files, {decimal(sum(shard['bytes'] for shard in shards))}."
+        f"{_counted(sum(counts.values()), 'record')}: {counts['written']:,} written, {counts['dropped']:,} dropped, "
+        f"{counts['withheld']:,} withheld. {_counted(len(shards), 'file')}, {decimal(sum(s['bytes'] for s in shards))}."
     )
     yield ""
     yield f"  {'':8}" + "".join(f"{heading:>11}" for heading in (*STATUSES, "findings"))

@@ -59,8 +59,9 @@ def _start_embedded(ray: Any, workers: int | None, options: dict[str, Any]) -> N
     # The caller may have imported Ray already, when it read its defaults.
     ray_constants.ENABLE_RAY_CLUSTER = False
     ray._raylet.Config.initialize("")
-    # The API server probes cloud metadata addresses, and has no public switch.
-    with mock.patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None):
+    # None has a public switch. The API server probes cloud metadata addresses; the monitors only slow the start.
+    unwanted = ("start_api_server", "start_monitor", "start_log_monitor")
+    with mock.patch.multiple(node.Node, **dict.fromkeys(unwanted, lambda *args, **kwargs: None)):
         ray.init(
             address="local",
             num_cpus=workers,

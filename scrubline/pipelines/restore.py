@@ -64,11 +64,13 @@ class Restorer:
         self.counts = Restored()
 
     def folder(self, store: Store, target: Path) -> None:
-        if store.size(MANIFEST) and read_manifest(store).get("key_fingerprint") != self._keys.fingerprint:
+        manifest = read_manifest(store) if store.size(MANIFEST) else {}
+        if manifest and manifest.get("key_fingerprint") != self._keys.fingerprint:
             raise UsageError("this output was written with another key")
+        descriptions = {file["path"] for file in manifest.get("files", ())}  # they would be untrue of the copy
         target.mkdir()
         for name in store.names():
-            if PROVENANCE not in name.split("/"):
+            if PROVENANCE not in name.split("/") and name not in descriptions:
                 try:
                     self.counts.skipped += not self._copy(store, name, target / name)
                 except UsageError as error:
