@@ -23,7 +23,7 @@ _COLUMN_LABELS = {
 }
 _SHORTEST_TELLING_ID = 5  # a shorter one, such as 12 or F, turns up in any text
 _WORDS = re.compile(r"[^\W_][\w\u0300-\u036f\u0900-\u0dff]*")
-_PART_OF_NAME = re.compile(r"first|given|fore|middle|last|family|sur")
+_PARTS_OF_A_NAME = ("first|given|fore", "middle", "last|family|sur")
 
 Known = tuple[tuple[str, str], ...]
 
@@ -155,7 +155,8 @@ def _label_of(column: str) -> str:
 
 
 def _known_from(cells: list[tuple[str, str, str]], number: int) -> Iterator[tuple[str, str]]:
-    parts = [cell for name, label, cell in cells if label == "PERSON" and cell and _PART_OF_NAME.search(name)]
+    names = [(name, cell) for name, label, cell in cells if label == "PERSON" and cell]
+    parts = [cell for part in _PARTS_OF_A_NAME for name, cell in names if re.search(part, name)]
     if len(parts) > 1:
         yield "PERSON", " ".join(parts)
     for _, label, cell in cells:

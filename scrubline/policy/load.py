@@ -89,7 +89,9 @@ def _read(source: str, folder: Path, chain: list[Path]) -> dict[str, Any]:
         raise UsageError(
             f"{source} is neither a policy file nor a preset ({', '.join(PRESETS)}){_hint(source, PRESETS)}"
         )
-    data = parse_yaml(path.read_bytes(), f"policy {source}") or {}
+    data = parse_yaml(path.read_bytes(), f"policy {source}")
+    if data is None:
+        raise UsageError(f"policy {source} is empty")
     if not isinstance(data, dict):
         raise UsageError(f"policy {source} must be a mapping of keys to values")
     parent = data.pop("extends", None if source in PRESETS else "standard")

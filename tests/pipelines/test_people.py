@@ -24,6 +24,11 @@ def test_columns_are_told_by_their_names(policy_with):
     )
 
 
+def test_a_name_is_put_together_whatever_the_order_of_its_columns(policy_with):
+    people = People(policy_with("roster.file", "surname,id,first name\nQuill,7,Tamsin\n"))
+    assert people.subject("7").known[0] == ("PERSON", "Tamsin Quill")
+
+
 def test_an_id_tells_more_than_a_name_and_a_short_one_tells_nothing(policy_with):
     people = People(policy_with("roster.file", "id,name\n12,Tamsin Quill\nB-20417,Omar Vance\n"))
     assert people.subject_of(["Quill, Tamsin came."]).id == "12"

@@ -45,6 +45,7 @@ def test_extends_merges_mappings_and_takes_files_from_their_own_folder(tmp_path)
         ("dates: keep\ndates: year", "line 2: this key is given twice"),
         ("extends: standrd", "did you mean `standard`"),
         ("extends: p.yaml", "extends itself"),
+        ("", "is empty"),
         ("- a list", "must be a mapping"),
         ("text: [", "line"),
         ("roster: {file: none.csv}", "cannot be read"),
