@@ -60,8 +60,8 @@ def _start_embedded(ray: Any, workers: int | None, options: dict[str, Any]) -> N
     ray_constants.ENABLE_RAY_CLUSTER = False
     ray._raylet.Config.initialize("")
     # None has a public switch. The API server probes cloud metadata addresses; the monitors only slow the start.
-    unwanted = ("start_api_server", "start_monitor", "start_log_monitor")
-    with mock.patch.multiple(node.Node, **dict.fromkeys(unwanted, lambda *args, **kwargs: None)):
+    skip = mock.Mock()
+    with mock.patch.multiple(node.Node, start_api_server=skip, start_monitor=skip, start_log_monitor=skip):
         ray.init(
             address="local",
             num_cpus=workers,
