@@ -108,4 +108,4 @@ assert main(["train", "dp-sgd", {path!r}, "--out", "m", "--label", "member", "--
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "scrubline[audit]" in done.stderr and "scrubline[train]" in done.stderr
+    assert "`audit` extra" in done.stderr and "`train` extra" in done.stderr
