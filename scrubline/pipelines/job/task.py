@@ -37,6 +37,7 @@ from scrubline.provenance.output import describe_file
 from scrubline.provenance.tally import Tally
 from scrubline.storage import Store
 
+NO_RECORDS = "(files) no records were found in it: it has no rows, or is damaged"
 _NOT_GATHERED = "its `tables` entry needs the whole table, which must be files of rows outside any archive"
 
 
@@ -87,9 +88,12 @@ class TaskRun:
                 for piece in self._task.pieces:
                     if isinstance(layout, SameLayout):
                         layout.begin(piece)
+                    record = None
                     for record in records_of(piece, job.stores, job.policy.limits):
                         self._take(piece, record, layout, folder)
                         advance(1, record.size)
+                    if record is None and piece.span is None:
+                        self._tally["notes"][NO_RECORDS] += 1
             layout.close()
             return self._commit(staging, layout)
 

@@ -6,6 +6,7 @@ import pytest
 from lakes import DEMO, all_bytes, hashes, letters, manifest_of, picture, put, rows_of, scan, text_rows
 
 from scrubline import UsageError, run
+from scrubline.pipelines.job.task import NO_RECORDS
 from scrubline.provenance.lock import locked
 from scrubline.provenance.verify import verify
 from scrubline.storage import Store
@@ -157,6 +158,11 @@ def test_globs_links_and_selection(tmp_path, key):
     assert texts(lake) == (["four", "one", "three", "two"], 1)
     assert texts([f"{lake}/a/*.txt", lake / "b [x]", lake / "a/1.txt"]) == (["one", "three"], 0)
     assert texts(f"file://{lake}", include="*.TXT", exclude=["linked"]) == (["one", "three"], 0)
+
+
+def test_a_file_that_gives_no_records_is_counted(scrub):
+    _, manifest = scrub({"a.json": "[]", "b.txt": "words"})
+    assert manifest["counts"]["written"] == 1 and manifest["notes"] == {NO_RECORDS: 1}
 
 
 def test_too_much_withheld_warns(scrub):
