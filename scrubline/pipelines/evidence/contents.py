@@ -12,6 +12,7 @@ from scrubline.formats.records import DicomFile, Document, Picture, Row, Unreada
 from scrubline.formats.sniff import sniff
 from scrubline.pipelines.records import sidecars
 from scrubline.pipelines.records.fields import EACH
+from scrubline.pipelines.records.scrub import read_page
 from scrubline.pipelines.records.values import is_measurements, text_of
 from scrubline.policy.limits import Limits
 
@@ -53,7 +54,7 @@ def row_of(content: object, limits: Limits) -> Any:
     if isinstance(content, Unreadable):
         raise Withheld(content.reason)
     if isinstance(content, Document):
-        return extract(content, limits, _read_page)
+        return extract(content, limits, read_page)
     if isinstance(content, Picture):
         return sidecars.as_row(content.sidecars)
     return content.value if isinstance(content, Row) else None
@@ -84,9 +85,3 @@ def header_of(scan: bytes | Path, limits: Limits, kinds: frozenset[str] | set[st
         for tag, (vr, raw) in item.items():
             if vr in kinds and isinstance(raw, bytes) and (text := decode(raw, encodings).strip()):
                 yield Leaf(text, keyword_of(tag), keyword_of(tag))
-
-
-def _read_page(pixels: Any) -> str:
-    from scrubline.detectors import ocr
-
-    return "\n".join(line.text for line in ocr.read_lines(pixels))

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from scrubline.formats.shards import to_json
 from scrubline.pipelines.forget.search import Search
-from scrubline.pipelines.records.fields import EACH, Rule, Treat, id_text, select
+from scrubline.pipelines.records.fields import EACH, Rule, Treat
 from scrubline.pipelines.records.links import Links
 from scrubline.pipelines.records.routes import Routes
+from scrubline.pipelines.records.rows import drop_references
 from scrubline.provenance.trace import Traced, is_in, name_text
 
 
@@ -84,10 +85,5 @@ def _pruned(row: Any, rules: Rule, is_gone: Callable[[str], bool]) -> Any:
                 removed[path].append(entry)
 
     new = copy(row, "")
-    for rule in rules.having(Treat.REFERENCE):
-        target_list, _, target_field = rule.target.rpartition(EACH + ".")
-        ids = {id_text(found) for entry in removed[target_list + EACH] for found in select(entry, target_field)}
-        own_list, _, own_field = rule.path.rpartition(EACH + ".")
-        for own in select(new, own_list):
-            own[:] = [entry for entry in own if ids.isdisjoint(map(id_text, select(entry, own_field)))]
+    drop_references(new, rules, removed)
     return new if any(removed.values()) else row

@@ -45,7 +45,7 @@ class RowScrub:
             raise Dropped("names a file that was not written") from None
         self._scrub_parts(language)
         if self._gone:
-            self._drop_references(holder[0], rules)
+            drop_references(holder[0], rules, self._gone)
         return holder[0]
 
     def _place(self, into: Any, key: Any, value: Any, rule: Rule | None, treat: Treat, path: str, name: str) -> None:
@@ -189,14 +189,15 @@ class RowScrub:
                     outcome.mentions.append(part.text[finding.start : finding.end])
                 outcome.findings += result.findings
 
-    def _drop_references(self, row: Any, rules: Rule) -> None:
-        """COCO's annotations go with the image that they describe."""
-        for rule in rules.having(Treat.REFERENCE):
-            target_list, _, target_field = rule.target.rpartition(EACH + ".")
-            gone = {id_text(found) for item in self._gone[target_list + EACH] for found in select(item, target_field)}
-            own_list, _, own_field = rule.path.rpartition(EACH + ".")
-            for entries in select(row, own_list):
-                entries[:] = [entry for entry in entries if gone.isdisjoint(map(id_text, select(entry, own_field)))]
+
+def drop_references(row: Any, rules: Rule, gone: defaultdict[str, list[Any]]) -> None:
+    """COCO's annotations go with the image that they describe. `gone` holds removed entries by their list's path."""
+    for rule in rules.having(Treat.REFERENCE):
+        target_list, _, target_field = rule.target.rpartition(EACH + ".")
+        ids = {id_text(found) for item in gone[target_list + EACH] for found in select(item, target_field)}
+        own_list, _, own_field = rule.path.rpartition(EACH + ".")
+        for entries in select(row, own_list):
+            entries[:] = [entry for entry in entries if ids.isdisjoint(map(id_text, select(entry, own_field)))]
 
 
 def strings_in(value: Any) -> Iterator[str]:

@@ -105,7 +105,7 @@ class RecordScrubber:
             outcome.user_id = first_text(outcome.value, route.fields.id) or outcome.path_fields.get(route.fields.id)
 
     def _extract(self, document: Document) -> dict[str, Any]:
-        return extract(document, self.toolkit.policy.limits, _read_page)
+        return extract(document, self.toolkit.policy.limits, read_page)
 
     def _path_fields(self, item: Item, route: Route, outcome: Outcome) -> dict[str, str]:
         fields = route.path_fields(item.name, item.source)
@@ -236,7 +236,7 @@ def _blank_picture() -> bytes:
     return sink.getvalue()
 
 
-def _read_page(pixels: "np.ndarray") -> str:
+def read_page(pixels: "np.ndarray") -> str:
     from scrubline.detectors.ocr import read_lines
 
     return "\n".join(line.text for line in read_lines(pixels))
